@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+NBVAL := $(BIN)/pytest --nbval --nbval-current-env --nbval-cell-timeout 1200
+
+.PHONY: reproduce test quick lint lab notebooks pins
+
+reproduce: $(READY)  ## Rebuild the papers into results/; options go in ARGS="-p n_runs 3"
+	$(BIN)/swarmlib reproduce $(ARGS)
+
+test: $(READY)  ## Every test, then every committed notebook against a fresh run
+	$(BIN)/pytest -n 2
+	$(NBVAL) notebooks
+
+quick: $(READY)  ## Unit tests only
+	$(BIN)/pytest -n 2 -m "not slow"
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy swarmlib
+
+lab: $(READY)
+	$(BIN)/jupyter lab notebooks
+
+notebooks: $(READY)  ## Refresh the committed notebooks, figures/ and the scoreboard; some with ARGS=faap
+	$(BIN)/python tools/refresh.py $(ARGS)
+
+pins: $(BIN)/uv  ## After a change of dependencies in pyproject.toml
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml -o requirements.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+$(READY): pyproject.toml requirements.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.txt -e .
+	touch $@
