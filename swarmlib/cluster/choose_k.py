@@ -1,0 +1,70 @@
+"""Scores for choosing the number of clusters. Higher is better."""
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from . import kernels
+from .points import Points
+
+PLAIN_GAP = 3  # in summed radii. The halves of one cluster reach 1.7; clusters ten radii apart reach 5.
+SILHOUETTE_ROWS = 2000  # the silhouette is quadratic in the rows, so larger data is sampled
+
+
+def _summary(points: Points, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The means, sizes and root-mean-square radii of the occupied clusters."""
+    names, labels = np.unique(labels, return_inverse=True)
+    if labels.shape != (points.n,):
+        raise ValueError(f"Expected {points.n} labels; got shape {labels.shape}.")
+    centres, sizes = kernels.means(points.rows, labels, np.zeros((len(names), points.d)))
+    return centres, sizes, kernels.spreads(points.rows, labels, centres, sizes, True)
+
+
+def is_plain(points: Points, labels: np.ndarray) -> bool:
+    """Whether every two clusters lie far apart for their radii.
+
+    No radius counts as smaller than the pooled one, so a few points split off a cluster do not pass.
+    """
+    centres, sizes, radii = _summary(points, labels)
+    k = len(centres)
+    if k < 2 or points.distinct(2 * k) < 2 * k:  # with hardly more values than clusters, radii mean nothing
+        return False
+    radii = np.maximum(radii, np.sqrt((sizes * radii**2).sum() / (points.n - k)))
+    i, j = np.triu_indices(k, 1)
+    return bool((pdist(centres) >= PLAIN_GAP * (radii[i] + radii[j])).all())
+
+
+def silhouette(points: Points, labels: np.ndarray) -> float:
+    from sklearn.metrics import silhouette_score  # a slow import, which most fits never need
+
+    sample = np.random.default_rng(0).permutation(points.n)[:SILHOUETTE_ROWS]
+    if not 1 < len(np.unique(labels[sample])) < len(sample):
+        return -1.0
+    return round(silhouette_score(points.rows[sample], labels[sample]), 12)
+
+
+def separation(points: Points, labels: np.ndarray) -> float:
+    """The number of clusters if they are plainly separated, and otherwise the silhouette, which is below 1.
+
+    So the finest plain partition wins. The silhouette alone would merge small clusters that lie far from a
+    large one.
+    """
+    return len(np.unique(labels)) if is_plain(points, labels) else silhouette(points, labels)
+
+
+def calinski(points: Points, labels: np.ndarray) -> float:
+    from sklearn.metrics import calinski_harabasz_score
+
+    usable = 1 < len(np.unique(labels)) < points.n
+    return float(f"{calinski_harabasz_score(points.rows, labels):.12g}") if usable else 0.0
+
+
+def compactness_and_proximity(points: Points, labels: np.ndarray, centres: np.ndarray) -> tuple[float, float]:
+    """C_v and Prox of the krill herd paper (eqs. 3-5), with 2σ² = 1 in the data's own units."""
+    radii, whole = _summary(points, labels)[2], _summary(points, np.zeros(points.n))[2][0]
+    gaps = points.in_squared_units(pdist(centres[np.unique(labels)], "sqeuclidean"))
+    return radii.mean() / whole if whole else 0.0, np.exp(-gaps).mean() if len(gaps) else 1.0
+
+
+def paper_score(compactness: float, proximity: float, alpha: float = 0.5, corrected: bool = False) -> float:
+    """C_p (eq. 6) as printed, or with the 1 - α that its 1 + α seems to stand for."""
+    return 1 - (alpha * compactness + (1 - alpha if corrected else 1 + alpha) * proximity)

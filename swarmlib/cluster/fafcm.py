@@ -1,0 +1,71 @@
+"""FAFCM: fuzzy c-means started by a firefly swarm (Lin, Liu and Tong 2014)."""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal
+
+import numpy as np
+
+from ..optimize import Swarm
+from ..rules import ClusterCount, Count, Fuzzifier, Natural, PopSize
+from .base import SwarmClusterer
+from .fcm import FuzzyClusterer, descend
+from .points import Points
+from .starts import Init
+
+MAX_FINAL_STEPS = 1000
+
+
+@dataclass(repr=False, eq=False)
+class FAFCM(SwarmClusterer, FuzzyClusterer):
+    """Each firefly is a set of centres, scored by J. Fuzzy c-means then runs from the best set.
+
+    The swarm searches the data's bounding box as a unit cube, so the paper's γ and α suit any units. The
+    paper's method is `init="uniform"`. That can miss a small cluster, so by default some fireflies start
+    from k-means++.
+
+    Parameters
+    ----------
+    fcm_step : where a step of fuzzy c-means acts in each generation: on the "best" centres so far, on "all"
+        fireflies, or on "none". The paper's main loop is lost; "best" is our reading.
+    optimizer : a name or an object, as for `minimize`. With PSO this is PSOFCM.
+    max_iter, max_evals : limits of the search; with neither, 50 generations. A step of fuzzy c-means and the
+        score of its result count as one evaluation. The final run comes on top.
+
+    Attributes
+    ----------
+    membership_, objective_ : as for `FuzzyCMeans`.
+    history_ : the best J so far, up to the final run. That run took `n_final_steps_` steps.
+    """
+
+    n_clusters: ClusterCount = 3
+    m: Fuzzifier = 2.0
+    fcm_step: Literal["best", "all", "none"] = "best"
+    init: Init = "k-means++"
+    optimizer: Any = "fa"
+    pop_size: PopSize = 20
+    max_iter: Natural | None = None
+    max_evals: Count | None = None
+    random_state: Any = None
+    verbose: bool = False
+
+    def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
+        def stepped(positions: np.ndarray) -> np.ndarray:
+            return points.encode(points.fuzzy_step(points.decode(positions), self.m)[1])
+
+        def refine(swarm: Swarm) -> None:
+            if self.fcm_step == "best":
+                swarm.replace([swarm.cost.argmin()], stepped(swarm.best_x[None]))
+            elif self.fcm_step == "all":
+                swarm.replace(slice(None), stepped(swarm.x))
+
+        def objective(population: np.ndarray) -> np.ndarray:
+            return points.fuzzy_objective(population, self.m)
+
+        k, budget = self._cluster_count(points), self._budget(max_iter=50)
+        swarm = self._search_centres(points, k, objective, budget, rng, then=refine)
+        self._report(swarm)
+        self.history_ = points.in_squared_units(self.history_)
+        final_run = list(islice(descend(points, points.decode(swarm.best_x), self.m), MAX_FINAL_STEPS + 1))
+        self.n_final_steps_ = len(final_run) - 1
+        return final_run[-1][0]
