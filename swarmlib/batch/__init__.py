@@ -1,0 +1,1 @@
+"""Running notebooks from outside: one, the five papers, or a sweep."""

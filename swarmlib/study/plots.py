@@ -1,0 +1,206 @@
+"""One plot style. A method keeps its colour in every figure, and its variants differ by line style."""
+
+import textwrap
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+# Okabe and Ito's colours, then four of Paul Tol's; all stay distinct under the common colour blindnesses.
+PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#444444"]
+PALETTE += ["#332288", "#882255", "#999933", "#44AA99"]
+BLUE, RED, GREEN, PINK, ORANGE, SKY, GREY, INDIGO, WINE, OLIVE, TEAL = PALETTE
+_FAMILIES = {
+    RED: ["RMFO-KMC"],
+    BLUE: ["RMFO", "PSO", "PSOFCM", "PSO-GMM"],
+    SKY: ["KH", "MPA", "MPA-GMM", "AAP"],
+    GREEN: ["FCM", "GWO", "GWO-GMM", "CABC"],
+    ORANGE: ["MFO", "FA", "FAFCM", "FAAP", "HGA"],
+    PINK: ["MMDP + KMC", "CPSO", "AP"],
+    WINE: ["MMPA", "MMPA-GMM"],
+    INDIGO: ["IKH", "IKH K-means"],
+    GREY: ["KMC", "K-means", "Random"],
+    OLIVE: ["GMM", "DE", "Grid"],
+    TEAL: ["Memetic"],
+}
+_COLOURS = {method: colour for colour, methods in _FAMILIES.items() for method in methods}
+_CHINESE_FONTS = [
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Microsoft YaHei",
+    "PingFang SC",
+    "WenQuanYi Zen Hei",
+]
+
+
+def use_style() -> None:
+    installed = set(font_manager.get_font_names())
+    plt.rcParams.update(
+        {
+            "axes.prop_cycle": plt.cycler(color=PALETTE),
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.titlesize": 10.5,
+            "axes.formatter.useoffset": False,
+            "figure.constrained_layout.use": True,
+            "figure.figsize": (6, 3.6),
+            "font.family": ["DejaVu Sans", *(name for name in _CHINESE_FONTS if name in installed)],
+            "font.size": 9.5,
+            "legend.frameon": False,
+            "savefig.dpi": 100,
+        }
+    )
+
+
+def colour(method: str) -> str:
+    """A variant, named "Method, what differs", has its method's colour."""
+    family = method.split(",")[0]
+    return _COLOURS.get(family) or PALETTE[zlib.crc32(family.encode()) % len(PALETTE)]
+
+
+def plain(text: object) -> str:
+    """Text that Matplotlib will not read as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def panels(
+    titles: Iterable[object], size: tuple[float, float] = (3.3, 2.9), **options: Any
+) -> tuple[Figure, list[Axes]]:
+    """A titled panel for each entry, in rows of three (four make two rows of two)."""
+    titles = list(titles)
+    columns = options.pop("columns", 2 if len(titles) == 4 else min(3, len(titles))) or 1
+    rows = max(1, -(-len(titles) // columns))
+    shape = (max(size[0] * columns, 7.5 if columns > 1 else 6), size[1] * rows + 0.35)
+    figure, axes = plt.subplots(rows, columns, figsize=shape, squeeze=False, **options)
+    for ax, title in zip(axes.flat, titles):
+        ax.set_title(plain(title))
+    for ax in axes.flat[len(titles) :]:
+        ax.remove()
+    return figure, list(axes.flat[: len(titles)])
+
+
+def by_problem(runs: pd.DataFrame, **options: Any) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
+    """A panel for each problem, paired with its runs."""
+    groups = dict(list(runs.groupby("problem", sort=False)))
+    figure, axes = panels(groups, **options)
+    return figure, list(zip(axes, groups.values()))
+
+
+def legend(figure: Figure, columns: int = 4) -> Figure:
+    """One legend under all panels."""
+    entries = {label: line for ax in figure.axes for line, label in zip(*ax.get_legend_handles_labels())}
+    if entries:
+        figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+    return figure
+
+
+def line_style(method: str, methods: Iterable[str]) -> dict[str, Any]:
+    relatives = [other for other in dict.fromkeys(methods) if colour(other) == colour(method)]
+    dashes = ["-", "--", ":", "-."][relatives.index(method) % 4]
+    return {"color": colour(method), "linestyle": dashes, "label": plain(method)}
+
+
+def convergence(
+    runs: pd.DataFrame, ylabel: str, against: str = "iteration", xlog: bool = False, ylog: bool = False
+) -> Figure:
+    """The median curve of each method, in a band from the lower to the upper quartile.
+
+    `against` is "iteration", or the X of a column `history_X`. A run that has stopped keeps its last value.
+    """
+    figure, cells = by_problem(runs)
+    for ax, rows in cells:
+        rows = rows[rows["history"].map(len) > 0]
+        ticks = (
+            rows["history"].map(lambda h: np.arange(len(h)))
+            if against == "iteration"
+            else rows[f"history_{against}"]
+        )
+        end = max((t[-1] for t in ticks), default=0)
+        for method, own in rows.groupby("method", sort=False):
+            start = max(t[0] for t in ticks[own.index])
+            x = np.geomspace(max(start, 1), max(end, 1), 300) if xlog else np.linspace(start, end, 300)
+            x = np.unique(x.round())
+            values = [
+                h[np.searchsorted(t, x, side="right") - 1] for h, t in zip(own["history"], ticks[own.index])
+            ]
+            low, median, high = np.quantile(values, [0.25, 0.5, 0.75], axis=0, method="nearest")
+            ax.plot(x, median, **line_style(method, runs["method"]))
+            ax.fill_between(x, low, high, color=colour(method), alpha=0.15, linewidth=0)
+        ax.set(
+            xlabel=against,
+            ylabel=ylabel,
+            xscale="log" if xlog else "linear",
+            yscale="log" if ylog else "linear",
+        )
+        if not xlog:
+            ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))
+    return legend(figure)
+
+
+def dots(runs: pd.DataFrame, column: str, xlabel: str, log: bool = False) -> Figure:
+    """Every run as a dot, with a bar at each method's median."""
+    runs = runs.dropna(subset=column) if column in runs else runs[:0]
+    methods, jitter = list(runs["method"].unique()), np.random.default_rng(0)
+    figure, cells = by_problem(runs, size=(3.3, 0.9 + 0.24 * len(methods)), sharey=True)
+    for ax, rows in cells:
+        for method, own in rows.groupby("method", sort=False):
+            y, values = methods.index(method), own[column].to_numpy(dtype=float)
+            ax.scatter(
+                values, y + jitter.uniform(-0.22, 0.22, len(own)), s=11, color=colour(method), alpha=0.6, lw=0
+            )
+            ax.plot([np.median(values)] * 2, [y - 0.38, y + 0.38], color="black", linewidth=1.2)
+        ax.set_yticks(range(len(methods)), list(map(plain, methods)))
+        ax.set(xlabel=xlabel, ylim=(len(methods) - 0.4, -0.6), xscale="log" if log else "linear")
+        if not log:
+            ax.xaxis.set_major_locator(MaxNLocator(3))
+    return figure
+
+
+def clusters(ax: Axes, X: np.ndarray, labels: Any = None, centres: np.ndarray | None = None) -> None:
+    """Points coloured by cluster, with centres as crosses. Wider data is shown by two principal components."""
+    names = ("first feature", "second feature")
+    if X.shape[1] > 2:
+        from sklearn.decomposition import PCA
+
+        view, names = (
+            PCA(2, random_state=0).fit(X),
+            ("first principal component", "second principal component"),
+        )
+        X, centres = view.transform(X), None if centres is None else view.transform(centres)
+    codes = None if labels is None else np.unique(labels, return_inverse=True)[1]
+    colours = "#999999" if codes is None else np.array(PALETTE)[codes % len(PALETTE)]
+    ax.scatter(X[:, 0], X[:, -1], s=11, c=colours, alpha=0.75, linewidth=0, rasterized=len(X) > 2000)
+    if centres is not None:
+        ax.scatter(
+            centres[:, 0], centres[:, -1], s=80, marker="X", color="black", edgecolor="white", zorder=3
+        )
+    ax.set(xlabel=names[0], ylabel=names[X.shape[1] > 1])
+
+
+def flowchart(steps: Sequence[str], loop_to: int) -> Figure:
+    """Steps from top to bottom. The one that ends in "?" returns to step `loop_to` on a no."""
+    figure, ax = plt.subplots(figsize=(6, 0.62 * len(steps)))
+    ax.set(xlim=(-1, 1.25), ylim=(len(steps) - 0.5, -0.5))
+    ax.axis("off")
+    boxes, arrow = [], {"arrowstyle": "-|>", "color": GREY, "shrinkA": 0, "shrinkB": 0}
+    for y, step in enumerate(steps):
+        shade = "#fbe7a6" if step.endswith("?") else "#dddddd" if y in (0, len(steps) - 1) else "#d6e9f5"
+        style = {"boxstyle": "round,pad=0.45", "facecolor": shade, "edgecolor": GREY}
+        boxes.append(ax.text(0, y, textwrap.fill(step, 62), ha="center", va="center", bbox=style, zorder=3))
+    for y, step in enumerate(steps[:-1]):
+        ends = {"patchA": boxes[y].get_bbox_patch(), "patchB": boxes[y + 1].get_bbox_patch()}
+        ax.annotate("", (0, y + 1), (0, y), arrowprops=arrow | ends, zorder=4)
+        if step.endswith("?"):
+            ax.plot([0, 1.1, 1.1], [y, y, loop_to], color=GREY, linewidth=1)
+            target = {"patchB": boxes[loop_to].get_bbox_patch()}
+            ax.annotate("", (0, loop_to), (1.1, loop_to), arrowprops=arrow | target, zorder=4)
+            ax.text(0.04, y + 0.55, "yes")
+            ax.text(0.9, y - 0.1, "no")
+    return figure

@@ -1,0 +1,96 @@
+"""Tables derived from runs, and their forms as HTML, CSV and LaTeX."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..datasets import Dataset
+from ..results import as_text
+
+
+def sd(values: pd.Series) -> float:
+    """The standard deviation, with mere rounding noise read as zero."""
+    if np.isinf(values.astype(float)).any():
+        return np.nan
+    deviation = values.std()
+    return 0.0 if deviation < 1e-9 * abs(values.mean()) else deviation
+
+
+def summary(runs: pd.DataFrame, **columns: tuple[str, Any]) -> pd.DataFrame:
+    """One row per problem and method. Each keyword names a column, as in `best=("objective", "min")`."""
+    wanted = {name: (of, sd if how == "sd" else how) for name, (of, how) in columns.items() if of in runs}
+    if runs.empty or not wanted:
+        return pd.DataFrame()
+    table = runs.groupby(["problem", "method"], sort=False).agg(**wanted)
+    return table.loc[runs["problem"].unique()].dropna(how="all")
+
+
+def grid(runs: pd.DataFrame, column: str = "objective", *statistics: Any) -> pd.DataFrame:
+    """Methods down, problems across, and in each cell a statistic of `column` (the mean unless told)."""
+    if runs.empty or column not in runs:
+        return pd.DataFrame()
+    order = {"index": runs["method"].unique(), "columns": runs["problem"].unique()}
+    cells = runs.groupby(["method", "problem"])[column]
+    parts = {
+        how: cells.agg(sd if how == "sd" else how).unstack().reindex(**order)
+        for how in statistics or ["mean"]
+    }
+    table = next(iter(parts.values()))
+    if len(parts) > 1:
+        table = pd.concat(parts).swaplevel().reindex(pd.MultiIndex.from_product([order["index"], parts]))
+    return table.rename_axis(index=[None] * table.index.nlevels, columns=None).dropna(axis=1, how="all")
+
+
+def dataset_table(datasets: Iterable[Dataset]) -> pd.DataFrame:
+    rows = {
+        data.name: {
+            "rows": len(data.X),
+            "features": data.X.shape[1],
+            "classes": data.n_classes,
+            "class sizes": None
+            if data.y is None
+            else ", ".join(map(str, pd.Series(data.y).value_counts(sort=False))),
+            "clusters sought": data.n_clusters,
+        }
+        for data in datasets
+    }
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def number(value: Any, digits: int = 4) -> str:
+    """A cell as text: `digits` significant ones, but whole numbers in full."""
+    if not isinstance(value, float | np.floating):
+        return "" if value is None else str(value)
+    if np.isnan(value):
+        return ""
+    value = float(f"{value:.10g}") + 0.0  # noise in the last bits must not decide which way a half rounds
+    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value:.{digits}g}"
+
+
+def as_csv(table: pd.DataFrame, index: bool = False) -> bytes:
+    """Full precision, with text kept as text."""
+    safe = table.rename(columns=as_text, index=as_text if index else None)
+    for position, dtype in enumerate(safe.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            column = safe.iloc[:, position]
+            if changed := {cell: as_text(cell) for cell in column.unique() if as_text(cell) is not cell}:
+                safe.isetitem(position, column.replace(changed))
+    return safe.to_csv(index=index, lineterminator="\n").encode()
+
+
+def as_latex(cells: pd.DataFrame) -> bytes:
+    styler = cells.rename_axis(
+        index=[None] * cells.index.nlevels, columns=[None] * cells.columns.nlevels
+    ).style
+
+    def braced(text: Any) -> str:
+        return (
+            f"{{{text}}}" if str(text).startswith(("[", "*")) else str(text)
+        )  # or \\ would take it as an option
+
+    styler.format(escape="latex").format_index(braced, escape="latex").format_index(escape="latex", axis=1)
+    return styler.to_latex(
+        hrules=True, multirow_align="naive", column_format="l" * cells.index.nlevels + "r" * cells.shape[1]
+    ).encode()
