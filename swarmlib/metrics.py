@@ -1,6 +1,7 @@
 """The indices that scikit-learn lacks. None depends on the names or the types of the labels."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,6 +75,14 @@ def partition_entropy(u: ArrayLike) -> float:
     return float(entr(_memberships(u)).sum(axis=1).mean())
 
 
+def _rows(X: ArrayLike, labels: Any) -> np.ndarray:
+    data = np.asarray(X, dtype=float)
+    data = data[:, None] if data.ndim == 1 else data
+    if data.ndim != 2 or data.shape[:1] != np.shape(labels) or not data.size or not np.isfinite(data).all():
+        raise ValueError(f"X must have one row per label, with no NaN or infinity; got shape {data.shape}.")
+    return data
+
+
 def s_dbw(X: ArrayLike, labels: ArrayLike, spread: str = "variance") -> float:
     """Halkidi's S_Dbw: the scatter within clusters plus the density between them. Lower is better.
 
@@ -82,12 +91,16 @@ def s_dbw(X: ArrayLike, labels: ArrayLike, spread: str = "variance") -> float:
     """
     if spread not in ("variance", "std"):
         raise ValueError(f"spread must be 'variance' or 'std'; got {spread!r}.")
-    data, codes = np.asarray(X, dtype=float), _codes(labels)
-    data = data[:, None] if data.ndim == 1 else data
-    if data.ndim != 2 or len(data) != len(codes) or not data.size or not np.isfinite(data).all():
-        raise ValueError(f"X must have one row per label, with no NaN or infinity; got shape {data.shape}.")
+    data, codes = _rows(X, labels), _codes(labels)
     points = Points(data, Frame(data[0], 1.0) if spread == "std" else None)
     if not codes.any() or not points.spread:
         raise ValueError("S_Dbw needs at least two clusters, and rows that are not all alike.")
     whole = points.spread if spread == "variance" else math.sqrt(points.columns.var(axis=1).sum())
     return kernels.s_dbw(points.rows, points.columns, codes, codes.max() + 1, whole, spread == "std")
+
+
+def squared_error(X: ArrayLike, labels: ArrayLike) -> float:
+    """The k-means error of any partition: the summed squared distances to the means of its clusters."""
+    points = Points(_rows(X, labels))
+    _, sizes, radii = points.summarise(_codes(labels))
+    return float(points.in_squared_units(sizes @ radii**2))

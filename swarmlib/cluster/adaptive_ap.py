@@ -60,7 +60,7 @@ class AdaptiveAffinityPropagation(Clusterer):
 
     def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
         messages, cost = Messages(points), exemplar_cost(points, self.fitness)
-        if points.n < 3 or messages.n < 2:
+        if points.n < 3 or messages.n_distinct < 2:
             raise ValueError(
                 f"Affinity propagation needs 3 rows or more, not all alike; got n_samples={points.n}."
             )
@@ -96,7 +96,7 @@ class AdaptiveAffinityPropagation(Clusterer):
             while watch.iteration < self.max_iter:
                 messages.advance(preference, damping)
                 k, overtime = (
-                    np.count_nonzero(messages.is_exemplar),
+                    int(np.count_nonzero(messages.is_exemplar)),
                     messages.stable_for - self.convergence_iter,
                 )
                 oscillating = watch.seen(k)

@@ -21,23 +21,21 @@ EXACT_RANGE_ROWS = 500  # the exact lower limit of the preference is cubic in th
 class Messages:
     """The similarities of one data set, and the messages of the current run: three n × n arrays.
 
-    Coinciding rows make the messages oscillate between equally good exemplars. They are merged into one
-    point whose similarities count once per copy, which is the same problem without the tie. Remaining ties
-    are broken by a fixed trace of noise, so no result depends on a seed.
+    Coinciding rows make the messages oscillate between equally good exemplars, so only the first copy of a
+    row may stand. Other ties are broken by a fixed trace of noise, so no result depends on a seed.
     """
 
     def __init__(self, points: Points) -> None:
         if points.n > MAX_ROWS:
             raise ValueError(f"Affinity propagation is limited to {MAX_ROWS:,} rows; got {points.n:,}.")
         self.median = -float(np.median(pdist(points.rows, "sqeuclidean"))) if points.n > 1 else 0.0
-        _, first, copies = np.unique(points.rows, axis=0, return_index=True, return_counts=True)
-        self.row_numbers, self.copies = np.sort(first), copies[first.argsort()]
-        rows, rng = points.rows[self.row_numbers], np.random.default_rng(0)
-        self.s = cdist(rows, rows, "sqeuclidean")
-        for row, weight in zip(self.s, self.copies):
-            row *= -weight * (1 + 1e-12 * rng.random(len(row)))
-        self.r, self.a = np.empty_like(self.s), np.empty_like(self.s)
-        self.n, self.total_iterations = len(rows), 0
+        _, first, kinds = np.unique(points.rows, axis=0, return_index=True, return_inverse=True)
+        self.first_copy, self.n, self.n_distinct = first[kinds], points.n, len(first)
+        self.handicap = np.where(self.first_copy == np.arange(self.n), 0.0, -1e30)
+        self.s, rng = cdist(points.rows, points.rows, "sqeuclidean"), np.random.default_rng(0)
+        for row in self.s:
+            row *= -1 - 1e-12 * rng.random(len(row))
+        self.r, self.a, self.total_iterations = np.empty_like(self.s), np.empty_like(self.s), 0
         self.restart()
 
     def restart(self) -> None:
@@ -49,7 +47,7 @@ class Messages:
         self, preference: float, damping: float, iterations: int = 1, until_stable: float = np.inf
     ) -> None:
         """Pass messages, stopping early once there are exemplars that have stood for `until_stable`."""
-        np.fill_diagonal(self.s, preference)
+        np.fill_diagonal(self.s, preference + self.handicap)
         while iterations > 0 and self.stable_for < until_stable:
             burst = min(iterations, 1 + 10**8 // self.n**2)  # Ctrl-C is noticed between bursts
             state = self.s, self.r, self.a, self.support, self.rivals, self.is_exemplar
@@ -68,7 +66,7 @@ class Messages:
         """The exemplars' row numbers, after each has given way to the most central member of its cluster."""
         np.fill_diagonal(self.s, 0)
         chosen = np.flatnonzero(self.is_exemplar) if self.is_exemplar.any() else np.zeros(1, dtype=np.intp)
-        return self.row_numbers[np.sort(_most_central(self.s, chosen))]
+        return np.unique(self.first_copy[_most_central(self.s, chosen)])
 
     def net_similarities(self) -> tuple[float, float]:
         """The best sums of similarities to one exemplar and to two. On large data the second is a bound."""

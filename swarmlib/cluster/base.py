@@ -31,8 +31,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
         check_settings(self)
         if np.prod(getattr(X, "shape", 0), dtype=float) > MAX_CELLS:
             raise ValueError(f"X has more than {MAX_CELLS:,} values, which is past the limit.")
-        X = validate_data(self, X, dtype=np.float64)
-        points = Points(X)
+        points = Points(validate_data(self, X, dtype=np.float64))
         centres = self._find_centres(points, np.random.default_rng(self.random_state))
         self._frame, self.cluster_centers_ = points.frame, points.frame.outward(centres)
         self._describe(points, self._centres())  # from the published centres, so that all results agree

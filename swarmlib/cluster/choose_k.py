@@ -3,20 +3,10 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from . import kernels
 from .points import Points
 
 PLAIN_GAP = 3  # in summed radii. The halves of one cluster reach 1.7; clusters ten radii apart reach 5.
 SILHOUETTE_ROWS = 2000  # the silhouette is quadratic in the rows, so larger data is sampled
-
-
-def _summary(points: Points, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The means, sizes and root-mean-square radii of the occupied clusters."""
-    names, labels = np.unique(labels, return_inverse=True)
-    if labels.shape != (points.n,):
-        raise ValueError(f"Expected {points.n} labels; got shape {labels.shape}.")
-    centres, sizes = kernels.means(points.rows, labels, np.zeros((len(names), points.d)))
-    return centres, sizes, kernels.spreads(points.rows, labels, centres, sizes, True)
 
 
 def is_plain(points: Points, labels: np.ndarray) -> bool:
@@ -24,7 +14,7 @@ def is_plain(points: Points, labels: np.ndarray) -> bool:
 
     No radius counts as smaller than the pooled one, so a few points split off a cluster do not pass.
     """
-    centres, sizes, radii = _summary(points, labels)
+    centres, sizes, radii = points.summarise(labels)
     k = len(centres)
     if k < 2 or points.distinct(2 * k) < 2 * k:  # with hardly more values than clusters, radii mean nothing
         return False
@@ -60,7 +50,7 @@ def calinski(points: Points, labels: np.ndarray) -> float:
 
 def compactness_and_proximity(points: Points, labels: np.ndarray, centres: np.ndarray) -> tuple[float, float]:
     """C_v and Prox of the krill herd paper (eqs. 3-5), with 2σ² = 1 in the data's own units."""
-    radii, whole = _summary(points, labels)[2], _summary(points, np.zeros(points.n))[2][0]
+    radii, whole = points.summarise(labels)[2], points.summarise(np.zeros(points.n))[2][0]
     gaps = points.in_squared_units(pdist(centres[np.unique(labels)], "sqeuclidean"))
     return radii.mean() / whole if whole else 0.0, np.exp(-gaps).mean() if len(gaps) else 1.0
 

@@ -42,7 +42,7 @@ def paper_box(messages: Messages) -> tuple[float, float]:
 
 def useful_box(messages: Messages) -> tuple[float, float]:
     """The preferences at which about 2 to 2√n exemplars pay for themselves, judged by adding them greedily."""
-    gains = messages.greedy_gains(min(messages.n, 2 * math.isqrt(messages.n) + 2))
+    gains = messages.greedy_gains(min(messages.n_distinct, 2 * math.isqrt(messages.n) + 2))
     return -2 * gains[0], -gains[-1] / 2
 
 
@@ -87,7 +87,7 @@ class FAAP(SwarmClusterer):
 
     def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
         messages, cost = Messages(points), exemplar_cost(points, self.fitness)
-        if points.n < 3 or messages.n < 2:
+        if points.n < 3 or messages.n_distinct < 2:
             raise ValueError(f"FAAP needs 3 rows or more, not all alike; got n_samples={points.n}.")
         lowest, highest = BOXES[self.box](messages)
         trials, found = [], []

@@ -16,25 +16,25 @@ WIDE = 64  # beyond this many features, distances come from a matrix product
 @compiled
 def _distances(columns: np.ndarray, start: int, centres: np.ndarray) -> np.ndarray:
     """Squared distances from each centre (rows) to one block of points (columns)."""
-    block = np.ascontiguousarray(columns[:, start : start + BLOCK])
-    d, count = block.shape
+    d, count = len(columns), min(BLOCK, columns.shape[1] - start)
     if d > WIDE:
-        return _wide_distances(block, centres)
-    squared = np.empty((len(centres), count))
+        return _wide_distances(np.ascontiguousarray(columns[:, start : start + BLOCK]), centres)
+    squared, x = np.empty((len(centres), count)), columns
     for j in range(len(centres)):
         for i in range(count):
             squared[j, i] = 0.0
         for q in range(0, d - 3, 4):  # four features per pass over the block
             c0, c1, c2, c3 = centres[j, q], centres[j, q + 1], centres[j, q + 2], centres[j, q + 3]
-            x0, x1, x2, x3 = block[q], block[q + 1], block[q + 2], block[q + 3]
             for i in range(count):
-                squared[j, i] += (
-                    (x0[i] - c0) ** 2 + (x1[i] - c1) ** 2 + ((x2[i] - c2) ** 2 + (x3[i] - c3) ** 2)
-                )
+                p = np.uint64(
+                    start + i
+                )  # unsigned, or a test for negative indices would break the loop's stride
+                first, second = (x[q, p] - c0) ** 2 + (x[q + 1, p] - c1) ** 2, (x[q + 2, p] - c2) ** 2
+                squared[j, i] += first + (second + (x[q + 3, p] - c3) ** 2)
         for q in range(d - d % 4, d):
-            c0, x0 = centres[j, q], block[q]
+            c0 = centres[j, q]
             for i in range(count):
-                squared[j, i] += (x0[i] - c0) ** 2
+                squared[j, i] += (x[q, np.uint64(start + i)] - c0) ** 2
     return squared
 
 
@@ -88,18 +88,30 @@ def nearest_other(columns: np.ndarray, centres: np.ndarray, labels: np.ndarray) 
 
 
 @compiled
-def means(rows: np.ndarray, labels: np.ndarray, fallback: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each cluster's mean and size. An empty cluster keeps its row of `fallback`."""
-    centres, sizes = np.zeros_like(fallback), np.zeros(len(fallback), np.intp)
+def moments(rows: np.ndarray, labels: np.ndarray, fallback: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each cluster's mean, size and variances. An empty cluster has its row of `fallback` for a mean.
+
+    One pass is exact enough, since the sums are taken from a member of the cluster.
+    """
+    centres, sizes = fallback.copy(), np.zeros(len(fallback), np.intp)
+    sums, variances = np.zeros_like(fallback), np.zeros_like(fallback)
     for i in range(len(rows)):
         j = labels[i]
+        for q in range(0 if sizes[j] else rows.shape[1]):
+            centres[j, q] = rows[i, q]
         sizes[j] += 1
         for q in range(rows.shape[1]):
-            centres[j, q] += rows[i, q]
+            offset = rows[i, q] - centres[j, q]
+            sums[j, q] += offset
+            variances[j, q] += offset * offset
     for j in range(len(centres)):
-        for q in range(rows.shape[1]):
-            centres[j, q] = centres[j, q] / sizes[j] if sizes[j] else fallback[j, q]
-    return centres, sizes
+        for q in range(rows.shape[1] if sizes[j] else 0):
+            shift = sums[j, q] / sizes[j]
+            centres[j, q], variances[j, q] = (
+                centres[j, q] + shift,
+                max(variances[j, q] / sizes[j] - shift**2, 0.0),
+            )
+    return centres, sizes, variances
 
 
 @compiled
@@ -128,6 +140,18 @@ def _total(values: np.ndarray) -> float:
     for i in range(len(values) - len(values) % 4, len(values)):
         a += values[i]
     return a + b + c + d
+
+
+@compiled
+def _dot(a: np.ndarray, b: np.ndarray, scratch: np.ndarray) -> float:
+    """The sum of products over the length of `a`. Its quarters are folded together first, many at a time."""
+    quarter, rest = np.uint64(len(a) // 4), 0.0
+    for i in range(quarter):
+        j, k, m = i + quarter, i + quarter + quarter, i + quarter + quarter + quarter
+        scratch[i] = a[i] * b[i] + a[j] * b[j] + (a[k] * b[k] + a[m] * b[m])
+    for i in range(len(a) - len(a) % 4, len(a)):
+        rest += a[i] * b[i]
+    return _total(scratch[:quarter]) + rest
 
 
 @compiled
@@ -229,7 +253,7 @@ def fuzzy(columns: np.ndarray, population: np.ndarray, m: float, step: bool) -> 
     members, k, d = population.shape
     centres = population.reshape(members * k, d)
     objective, sums, mass = np.zeros(members), np.zeros_like(centres), np.zeros(len(centres))
-    weighted = np.empty(BLOCK)
+    scratch = np.empty(BLOCK)
     for start in range(0, columns.shape[1], BLOCK):
         u = _distances(columns, start, centres)
         for member in range(members):
@@ -239,10 +263,7 @@ def fuzzy(columns: np.ndarray, population: np.ndarray, m: float, step: bool) -> 
             _raise(weight, m)
             mass[j] += _total(weight)
             for q in range(d):
-                column = columns[q, start:]
-                for i in range(len(weight)):
-                    weighted[i] = weight[i] * column[i]
-                sums[j, q] += _total(weighted[: len(weight)])
+                sums[j, q] += _dot(weight, columns[q, start:], scratch)
     for j in range(len(centres)):
         for q in range(d):
             sums[j, q] = sums[j, q] / mass[j] if mass[j] > 0 else centres[j, q]
@@ -253,25 +274,12 @@ def fuzzy(columns: np.ndarray, population: np.ndarray, m: float, step: bool) -> 
 
 
 @compiled
-def spreads(
-    rows: np.ndarray, labels: np.ndarray, centres: np.ndarray, sizes: np.ndarray, std: bool
-) -> np.ndarray:
-    """‖σ‖ of each cluster: the length of its vector of variances, or of standard deviations if `std`."""
-    sums = np.zeros_like(centres)
-    for i in range(len(rows)):
-        j = labels[i]
-        for q in range(rows.shape[1]):
-            sums[j, q] += (rows[i, q] - centres[j, q]) ** 2
-    return np.sqrt(sums.sum(axis=1) / sizes) if std else np.sqrt((sums**2).sum(axis=1)) / sizes
-
-
-@compiled
 def s_dbw(
     rows: np.ndarray, columns: np.ndarray, labels: np.ndarray, k: int, whole: float, std: bool
 ) -> float:
     """The index of one partition into k occupied clusters. `whole` is ‖σ‖ of all the data."""
-    centres, sizes = means(rows, labels, np.zeros((k, rows.shape[1])))
-    spread = spreads(rows, labels, centres, sizes, std)
+    centres, _, variances = moments(rows, labels, np.zeros((k, rows.shape[1])))
+    spread = np.sqrt((variances if std else variances**2).sum(axis=1))  # ‖σ‖ of each cluster
     reach = spread.sum() / k**2  # δ²
     gaps = np.empty((k, k))
     for start in range(0, k, BLOCK):
@@ -283,7 +291,8 @@ def s_dbw(
         for i in range(squared.shape[1]):
             a = labels[start + i]
             for b in range(k):
-                density[a, b] += (squared[a, i] + squared[b, i]) / 2 - gaps[a, b] / 4 <= reach  # Apollonius
+                if (squared[a, i] + squared[b, i]) / 2 - gaps[a, b] / 4 <= reach:  # Apollonius' theorem
+                    density[a, b] += 1
     between = 0.0
     for a in range(k):
         for b in range(a):

@@ -19,17 +19,13 @@ CHUNK = 8192  # points per task when threads share a pass
 
 @dataclass
 class Solution:
-    """A partition. `errors` holds each cluster's squared error, and `bounds` the (upper, lower) rows."""
+    """A partition and its squared error. `bounds` has two rows, the upper and the lower."""
 
     centres: np.ndarray
     sizes: np.ndarray
-    errors: np.ndarray
+    error: float
     labels: np.ndarray
     bounds: np.ndarray
-
-    @property
-    def error(self) -> float:
-        return float(self.errors.sum())
 
 
 def settle(
@@ -38,14 +34,14 @@ def settle(
     parent: Solution | None = None,
     keep: np.ndarray | None = None,
     single_moves: bool = False,
-    enough: Callable[[float], bool] | None = None,
+    enough: Callable[[float, float], bool] | None = None,
     spread: Callable = map,
 ) -> Solution:
     """Run k-means from `new_centres`, together with the centres of `parent` that `keep` indexes.
 
     An empty cluster takes the worst-fitted point. `single_moves` uses Hartigan's test, which allows for the
-    shift of both means and so escapes many of Lloyd's fixed points. `enough` gets each pass's gain and may
-    end the run. `spread` is a `map` that may use threads; the result does not depend on it.
+    shift of both means and so escapes many of Lloyd's fixed points. `enough` gets the error and the last
+    pass's gain, and may end the run. `spread` is a `map` that may use threads; the result does not depend on it.
     """
     rows, centres = points.rows, points.checked(new_centres, 2).copy()
     chunks = [slice(start, start + CHUNK) for start in range(0, points.n, CHUNK)]
@@ -57,7 +53,7 @@ def settle(
         renamed[keep] = np.arange(len(keep))
         labels, bounds = _inherit(parent.labels, parent.bounds, renamed, points.nearest(centres)[1])
         centres = np.concatenate([parent.centres[keep], centres])
-    live, sizes = kernels.means(rows, labels, centres)  # the means as points move; `centres` lags a pass
+    live, sizes, _ = kernels.moments(rows, labels, centres)  # the means as points move; `centres` lags a pass
     drift, caution = np.zeros((3, len(centres))), np.ones(len(centres))
     drift[2] = np.inf
 
@@ -67,18 +63,25 @@ def settle(
         )
         return doubtful, *kernels.nearest_other(columns, centres, own_labels)
 
+    def measured() -> Solution:
+        means, counts, variances = kernels.moments(
+            rows, labels, centres
+        )  # free of the running means' rounding
+        return Solution(means, counts, float((counts * variances.sum(axis=1)).sum()), labels, bounds)
+
+    error = 0.0
     for sweep in range(10_000):
         hartigan, gain, moves = single_moves and sweep > 0, 0.0, 0
         for found in list(spread(examine, chunks)):
             gained, moved = _move_points(rows, labels, bounds, live, sizes, *found, hartigan)
             gain, moves = gain + gained, moves + moved
         moves += _advance(rows, labels, bounds, centres, live, sizes, drift, caution, single_moves)
-        if sweep and (not moves or (enough and enough(gain))):
+        if enough:
+            error = error - gain if sweep else measured().error
+        if sweep and (not moves or (enough and enough(error, gain))):
             break
     _doubtful(rows, labels, bounds, drift, caution * 0, 0, points.n)  # only to bring the bounds up to date
-    centres, sizes = kernels.means(rows, labels, centres)  # afresh, free of the running means' rounding
-    radii = kernels.spreads(rows, labels, centres, np.maximum(sizes, 1), True)
-    return Solution(centres, sizes, sizes * radii**2, labels, bounds)
+    return measured()
 
 
 @compiled

@@ -1,6 +1,7 @@
 """Data in the form that the kernels need, and the checked way to call them."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,7 +26,10 @@ class Frame:
     def around(cls, X: np.ndarray) -> "Frame":
         sample = np.sort(X[:: 1 + len(X) // 64], axis=0)
         origin = sample[len(sample) // 2]  # a rough median, which an outlier cannot drag away
-        reach = np.abs(X - origin).max()
+        reach, rows = 0.0, 1 + 2**16 // X.shape[1]
+        with np.errstate(over="ignore"):
+            for start in range(0, len(X), rows):  # in slices that stay in the cache
+                reach = max(reach, np.abs(X[start : start + rows] - origin).max())
         if reach > 1e300:
             raise ValueError("The data's values span more than 1e300. Rescale them.")
         return cls(origin, 2.0 ** math.frexp(reach)[1])
@@ -63,14 +67,17 @@ class Points:
     def subset(self, which: np.ndarray) -> "Points":
         return Points(self.rows[which], Frame(np.zeros(self.d), 1.0))
 
-    def distinct(self, enough: int) -> int:
-        """The number of distinct rows, counted no further than `enough`."""
-        seen = set()
-        for row in self.rows:
-            seen.add((row + 0.0).tobytes())  # adding zero turns -0.0 into 0.0
+    def distinct_rows(self, enough: int, order: Iterable[int] | None = None) -> list[int]:
+        """The numbers of the first `enough` rows that differ from one another, or of as many as there are."""
+        seen: dict[bytes, int] = {}
+        for i in range(self.n) if order is None else order:
+            seen.setdefault((self.rows[i] + 0.0).tobytes(), i)  # adding zero turns -0.0 into 0.0
             if len(seen) == enough:
                 break
-        return len(seen)
+        return list(seen.values())
+
+    def distinct(self, enough: int) -> int:
+        return len(self.distinct_rows(enough))
 
     def in_squared_units(self, value: ArrayLike) -> np.ndarray:
         """A squared distance of this frame, in the data's own units."""
@@ -87,6 +94,14 @@ class Points:
         low, width = self.box
         return ((centres - low) / np.where(width > 0, width, 1)).reshape(*centres.shape[:-2], -1)
 
+    def summarise(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The means, sizes and root-mean-square radii of the occupied clusters of a partition."""
+        names, labels = np.unique(labels, return_inverse=True)
+        if labels.shape != (self.n,):
+            raise ValueError(f"Expected {self.n} labels; got shape {labels.shape}.")
+        centres, sizes, variances = kernels.moments(self.rows, labels, np.zeros((len(names), self.d)))
+        return centres, sizes, np.sqrt(variances.sum(axis=1))
+
     # One set of centres, shape (k, d)
 
     def nearest(self, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -95,7 +110,7 @@ class Points:
     def kmeans_step(self, centres: np.ndarray) -> np.ndarray:
         """Assign, then take means. An empty cluster keeps its centre."""
         centres = self.checked(centres, 2)
-        return kernels.means(self.rows, kernels.nearest(self.columns, centres)[0], centres)[0]
+        return kernels.moments(self.rows, kernels.nearest(self.columns, centres)[0], centres)[0]
 
     def memberships(self, centres: np.ndarray, m: float) -> np.ndarray:
         return kernels.memberships(self.columns, self.checked(centres, 2), float(m))

@@ -1,6 +1,7 @@
 """RMFO-KMC: moth-flame optimisation alternated with K-means (Guo, Xu, Huang, Zhang and Chen)."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +12,11 @@ from .base import Clusterer
 from .lloyd import settle
 from .points import Points
 from .starts import Init, one_start
+
+
+def cluster_fitness(members: Points, moths: np.ndarray) -> np.ndarray:
+    """f_j: the mean distance from each moth to the members of its cluster."""
+    return members.distance_sum(moths[:, None]) / members.n
 
 
 @dataclass(repr=False, eq=False)
@@ -62,9 +68,7 @@ class RMFOKMeans(Clusterer):
                 labels, centres = points.nearest(centres)[0], centres.copy()
                 for j in np.unique(labels):
                     members, swarm = points.subset(labels == j), swarms[j]
-                    swarm.func = lambda moths, members=members: (
-                        members.distance_sum(moths[:, None]) / members.n
-                    )
+                    swarm.func = partial(cluster_fitness, members)
                     swarm.rescore()  # the old flames too, since the cluster's members may have changed
                     scored = len(swarm.x) + len(swarm.memory)
                     evaluations, distances = evaluations + scored, distances + scored * members.n

@@ -31,7 +31,7 @@ def draw(points: Points, k: int, init: Init, rng: np.random.Generator) -> np.nda
     if init == "mmdp":
         return points.rows[mmdp(points.rows, k, int(rng.integers(points.n)))]
     if init == "random":
-        return points.rows[rng.choice(points.n, k, replace=False)]
+        return points.rows[points.distinct_rows(k, rng.permutation(points.n))]
     return points.decode(rng.random(k * points.d))
 
 

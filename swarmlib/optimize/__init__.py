@@ -21,11 +21,6 @@ from .pso import PSO
 from .random_search import RandomSearch
 from .swarm import Optimizer, Swarm
 
-__all__ = [
-    *("CABC", "CPSO", "FA", "GWO", "HGA", "IKH", "KH", "MFO", "MMPA", "MPA", "PSO", "RandomSearch"),
-    *("FUNCTIONS", "OPTIMIZERS", "Optimizer", "Problem", "Swarm", "function", "get_optimizer", "minimize"),
-]
-
 OPTIMIZERS: dict[str, type[Optimizer]] = {
     **{kind.__name__.lower(): kind for kind in (MFO, KH, IKH, FA, MPA, MMPA, GWO, PSO, CPSO, CABC, HGA)},
     "random": RandomSearch,
@@ -53,6 +48,7 @@ def minimize(
     batched: bool = False,
     random_state: Any = 0,
     callback: Callable[[Swarm], Any] | None = None,
+    init: ArrayLike | None = None,
 ) -> OptimizeResult:
     """Minimise `func` within `bounds`, a sequence of (low, high) pairs.
 
@@ -63,6 +59,7 @@ def minimize(
     max_iter, max_evals : the run ends at the first limit reached; with neither, after 200 iterations.
     random_state : a seed or a NumPy generator.
     callback : gets the `Swarm` after the start and after each iteration; returning True ends the run.
+    init : points, shape (n, d), that take the place of the first n which the optimiser would try.
 
     Returns
     -------
@@ -70,7 +67,9 @@ def minimize(
     after each iteration) and `history_nfev` (the evaluations used at each entry).
     """
     objective = func if batched else lambda batch: [func(point) for point in batch]
-    swarm = Swarm(objective, bounds, get_optimizer(optimizer), pop_size, max_iter, max_evals, random_state)
+    swarm = Swarm(
+        objective, bounds, get_optimizer(optimizer), pop_size, max_iter, max_evals, random_state, init
+    )
     while not (callback and callback(swarm)) and not swarm.done:
         swarm.step()
     return swarm.result()

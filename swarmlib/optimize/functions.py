@@ -1,61 +1,17 @@
 """The usual test functions, batched, each with its box and its optimum. Every minimum is 0."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..compiler import compiled
 from ..rules import Count, check
-
-# A krill herd magnifies a change in the last bit of a cost into a different run, and platforms' cosines and
-# exponentials differ in that bit. These two series use only + and ×, which are the same everywhere. They
-# also let the compiler work on several coordinates at once.
-_SINE_TERMS = tuple((-1) ** n / math.factorial(2 * n + 1) for n in reversed(range(11)))
-_EXP_TERMS = tuple(1 / math.factorial(n) for n in reversed(range(15)))
-
-
-@compiled
-def cos_turns(x: float) -> float:
-    """cos(2π x), as the sine of an angle within ±π/2."""
-    angle = 2 * np.pi * (0.25 - abs(x - np.rint(x)))
-    total = 0.0
-    for term in _SINE_TERMS:
-        total = total * (angle * angle) + term
-    return min(angle * total, 1.0)
-
-
-@compiled
-def _exp(x: float) -> float:
-    doublings = np.rint(max(x, -750.0) / 0.6931471805599453)
-    rest, total = max(x, -750.0) - doublings * 0.6931471805599453, 0.0
-    for term in _EXP_TERMS:
-        total = total * rest + term
-    return math.ldexp(total, int(doublings))
-
-
-@compiled
-def _row_sums(terms: np.ndarray) -> np.ndarray:
-    total = np.zeros(len(terms))
-    for q in range(terms.shape[1]):
-        for i in range(len(terms)):
-            total[i] += terms[i, q]
-    return total
-
-
-@compiled
-def _cosines(turns: np.ndarray) -> np.ndarray:
-    flat = turns.ravel()
-    values = np.empty(len(flat))
-    for i in range(len(flat)):
-        values[i] = cos_turns(flat[i])
-    return values.reshape(turns.shape)
+from .elementary import cos_turns, one_minus_exp, row_sums
 
 
 def sphere(x: np.ndarray) -> np.ndarray:
-    return _row_sums(x * x)
+    return row_sums(x, True)
 
 
 def step(x: np.ndarray) -> np.ndarray:
@@ -68,25 +24,22 @@ def rosenbrock(x: np.ndarray) -> np.ndarray:
 
 
 def rastrigin(x: np.ndarray) -> np.ndarray:
-    return sphere(x) + 10 * (x.shape[1] - _row_sums(_cosines(x)))
+    return sphere(x) + 10 * (x.shape[1] - row_sums(cos_turns(x), False))
 
 
 def griewank(x: np.ndarray) -> np.ndarray:
     periods = 2 * np.pi * np.sqrt(np.arange(1, x.shape[1] + 1))
-    return sphere(x) / 4000 + (1 - _cosines(x / periods).prod(axis=1))
+    return sphere(x) / 4000 + (1 - cos_turns(x / periods).prod(axis=1))
 
 
-@compiled
 def ackley(x: np.ndarray) -> np.ndarray:
-    radius, wave = np.sqrt(_row_sums(x * x) / x.shape[1]), _row_sums(_cosines(x)) / x.shape[1]
-    return np.array(
-        [20 * (1 - _exp(-0.2 * radius[i])) + np.e * (1 - _exp(wave[i] - 1)) for i in range(len(x))]
-    )
+    radius, wave = np.sqrt(sphere(x) / x.shape[1]), row_sums(cos_turns(x), False) / x.shape[1]
+    return 20 * one_minus_exp(-0.2 * radius) + np.e * one_minus_exp(wave - 1)
 
 
 def schwefel(x: np.ndarray) -> np.ndarray:
-    sines = _cosines(np.sqrt(np.abs(x)) / (2 * np.pi) - 0.25)
-    return 418.9828872724338 * x.shape[1] - _row_sums(x * sines)
+    sines = cos_turns(np.sqrt(np.abs(x)) / (2 * np.pi) - 0.25)
+    return 418.9828872724338 * x.shape[1] - row_sums(x * sines, False)
 
 
 # name: formula, half the width of the box, and every coordinate of the optimum

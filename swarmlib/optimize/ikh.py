@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from ..compiler import compiled
-from .chaos import logistic, logistic_orbit
 from .kh import KH
+from .logistic import logistic, logistic_orbit
 from .swarm import Swarm
 
 

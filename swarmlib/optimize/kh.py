@@ -71,11 +71,9 @@ class KH(Optimizer):
         moved = _move(
             x, swarm.drift, diffusion, copy_chance, partners, swarm.time_step, rng.random((2, *x.shape))
         )
-        outside = (moved < swarm.low) | (moved > swarm.high)
-        if outside.any():  # back to a random place between the bound and the best krill
-            i, q = outside.nonzero()
-            bound, r = np.clip(moved[i, q], swarm.low[q], swarm.high[q]), rng.random(len(i))
-            moved[i, q] = r * bound + (1 - r) * best[q]
+        _return_inside(
+            moved, swarm.low, swarm.high, best, rng.random(_count_outside(moved, swarm.low, swarm.high))
+        )
         return moved
 
     def guide(self, swarm: Swarm) -> tuple[np.ndarray, float]:
@@ -84,7 +82,7 @@ class KH(Optimizer):
 
     def restlessness(self, level: np.ndarray) -> np.ndarray:
         """Each krill's share of the full diffusion."""
-        return np.ones_like(level)
+        return np.ones(len(level))
 
 
 @compiled
@@ -174,3 +172,23 @@ def _move(
             start = copied if r[0, i, q] < chance else own
             moved[i, q] = start + time_step * (drift[i, q] + spread * (2 * r[1, i, q] - 1))
     return moved
+
+
+@compiled
+def _count_outside(x: np.ndarray, low: np.ndarray, high: np.ndarray) -> int:
+    count = 0
+    for i in range(len(x)):
+        for q in range(len(low)):
+            count += (x[i, q] < low[q]) | (x[i, q] > high[q])
+    return count
+
+
+@compiled
+def _return_inside(x: np.ndarray, low: np.ndarray, high: np.ndarray, best: np.ndarray, r: np.ndarray) -> None:
+    """Put each stray coordinate at a random place between its bound and the best krill."""
+    used = 0
+    for i in range(len(x) if len(r) else 0):
+        for q in range(len(low)):
+            if x[i, q] < low[q] or x[i, q] > high[q]:
+                x[i, q] = r[used] * (low[q] if x[i, q] < low[q] else high[q]) + (1 - r[used]) * best[q]
+                used += 1

@@ -18,6 +18,7 @@ from typing import Annotated
 import numpy as np
 
 from ..rules import Range
+from .elementary import cos_turns
 from .swarm import Optimizer, Swarm
 
 
@@ -43,4 +44,5 @@ class MFO(Optimizer):
         moths, flames = swarm.x, swarm.memory
         circled = np.minimum(np.arange(swarm.size), active_flames(swarm.size, progress) - 1)
         t = 1 - (2 + progress) * swarm.rng.random(moths.shape)
-        return np.abs(flames - moths) * np.exp(self.spiral * t) * np.cos(2 * np.pi * t) + flames[circled]
+        spiral = np.exp(self.spiral * t) * cos_turns(t)  # cos_turns(t) is cos(2π t)
+        return np.abs(flames - moths) * spiral + flames[circled]

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..rules import NonNegative, Share
-from .chaos import circle_sequence
+from .elementary import circle_sequence
 from .swarm import Optimizer, Swarm
 
 LEVY_SCALE = 0.05 * 0.6965745  # Mantegna's σ for index 1.5, damped as in Faramarzi's code

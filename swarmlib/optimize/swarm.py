@@ -67,7 +67,7 @@ class Swarm:
         max_iter: int | None = None,
         max_evals: int | None = None,
         random_state: Any = 0,
-        init: np.ndarray | None = None,
+        init: ArrayLike | None = None,
     ) -> None:
         check("pop_size", pop_size, PopSize)
         check("max_iter", max_iter, Natural | None)
@@ -80,7 +80,12 @@ class Swarm:
         self.size, self.dim = int(pop_size), len(self.low)
         if self.size * self.dim > MAX_COORDINATES:
             raise ValueError(f"pop_size times the dimension is past the limit of {MAX_COORDINATES:,}.")
-        self.func, self.optimizer, self._init = func, optimizer, init
+        self.func, self.optimizer = func, optimizer
+        self._init = None if init is None else np.array(init, dtype=float, ndmin=2)
+        if self._init is not None and (
+            self._init.shape[1:] != (self.dim,) or not np.isfinite(self._init).all()
+        ):
+            raise ValueError(f"init must hold finite points, shape (n, {self.dim}); got {self._init.shape}.")
         self.max_iter = max_iter if max_iter is not None else math.inf if max_evals else 200
         self.max_evals = max_evals or math.inf
         self.rng = np.random.default_rng(random_state)
@@ -90,6 +95,7 @@ class Swarm:
         with suppress(_BudgetSpent):
             optimizer.start(self)
         self.history, self.history_nfev = [self.best_cost], [self.nfev]
+        self._started_with = None if self.done else self._shapes()
 
     # What an optimiser calls
 
@@ -161,6 +167,8 @@ class Swarm:
 
     def step(self, then: Callable[["Swarm"], None] | None = None) -> None:
         """Make one iteration. `then` is a hybrid's own move, within the same iteration and budget."""
+        if self._shapes() != self._started_with:  # compiled update rules trust them
+            raise ValueError("x, cost and best_x must keep their shapes during a run.")
         self.progress = max(self.nit / self.max_iter, self.nfev / self.max_evals)
         try:
             self.optimizer.step(self)
@@ -174,6 +182,9 @@ class Swarm:
         self.history.append(self.best_cost)
         self.history_nfev.append(self.nfev)
 
+    def _shapes(self) -> list[tuple[int, ...] | None]:
+        return [getattr(getattr(self, name, None), "shape", None) for name in ("x", "cost", "best_x")]
+
     def replace(self, members: Any, x: np.ndarray) -> None:
         """Put the rows of `x` in the place of the indexed members."""
         x = np.array(x, dtype=float, ndmin=2)
@@ -182,9 +193,9 @@ class Swarm:
 
     def rescore(self) -> None:
         """Score the members and the memory afresh, after the objective has changed."""
-        self.best_cost, members = math.inf, len(self.x)
-        cost = self.evaluate(np.concatenate([self.x, self.memory]))
-        self.cost, self.memory_cost = cost[:members], cost[members:]
+        self.best_cost = math.inf
+        self.move_to(self.x)
+        self.memory_cost = self.evaluate(self.memory)
 
     def result(self) -> OptimizeResult:
         if self.best_cost == math.inf:

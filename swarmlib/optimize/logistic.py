@@ -1,18 +1,8 @@
-"""Chaotic maps of the unit interval, which two of the papers use in place of random numbers."""
+"""The logistic map, which the improved krill herd uses in place of random numbers."""
 
 import numpy as np
 
 from ..compiler import compiled
-from .functions import cos_turns
-
-
-def circle_sequence(z: float, length: int) -> np.ndarray:
-    """The values that follow z under z ← (3.85 z + 0.4 - 0.7 / (3.85 π) sin(3.85 π z)) mod 1."""
-    values = np.empty(length)
-    for i in range(length):
-        sine = cos_turns(3.85 * z / 2 - 0.25)  # chaos would magnify any difference between platforms' sines
-        values[i] = z = (3.85 * z + 0.4 - 0.7 / (3.85 * np.pi) * sine) % 1
-    return values
 
 
 def logistic(z: np.ndarray) -> np.ndarray:
