@@ -1,18 +1,23 @@
 """The bundled data sets and users' tables."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from .paths import BUNDLED, DATA
+from .reading.cells import read_cells
+from .reading.columns import choose_features, complete, find_column
+from .reading.layout import find_table, mostly_numbers
+from .reading.numbers import as_number, decimal_mark
 from .rules import check
 
 Scale = Literal["standard", "minmax", "none"]
+Missing = Literal["error", "skip", "median"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +29,12 @@ class Dataset:
     y: np.ndarray | None = None
     feature_names: list[str] = field(default_factory=list)
     n_clusters: int | None = None  # for repeated runs; None means the number of classes
+    set_aside: dict[str, str] = field(default_factory=dict)  # columns that are no features, and why
+    notes: list[str] = field(default_factory=list)  # how the file was read
+    cells: dict[str, list[str]] = field(default_factory=dict)  # every column of the file, as text
+    kept: np.ndarray = field(
+        default_factory=lambda: np.ones(0, dtype=bool)
+    )  # which rows of the file are in X
 
     @property
     def n_classes(self) -> int | None:
@@ -45,8 +56,54 @@ class Dataset:
         return f"<{self.name}: {len(self.X)} rows, {self.X.shape[1]} features, {classes}>"
 
 
-def load(source: str | os.PathLike, label: str | int | None = None) -> Dataset:
-    """Load a bundled data set by name."""
-    table = pd.read_csv(DATA / f"{source}.csv", float_precision="round_trip")
-    X = np.ascontiguousarray(table.iloc[:, :-1], dtype=float)
-    return Dataset(str(source), X, table.iloc[:, -1].to_numpy(), list(table.columns[:-1]))
+def load(
+    source: str | os.PathLike,
+    label: str | int | None = None,
+    features: Sequence[str | int] | None = None,
+    missing: Missing = "error",
+    decimal: Literal["point", "comma"] | None = None,
+    header: bool | None = None,
+) -> Dataset:
+    """Load a bundled data set by name, or a CSV, TSV or Excel file.
+
+    Parameters
+    ----------
+    label : the column of classes, by name in any letter case or by position from 1. It is never a feature.
+    features : the columns to use. By default, all that hold numbers, except identifiers, dates and constants.
+    missing : for an empty or mistyped number: raise an "error", "skip" the row, or fill in the "median".
+    decimal, header : only needed where the file leaves them open, in which case an error says so.
+    """
+    check("missing", missing, Missing)
+    check("decimal", decimal, Literal["point", "comma"] | None)
+    if isinstance(source, str) and source.lower() in BUNDLED:
+        name, path = source.lower(), DATA / f"{source.lower()}.csv"
+    elif (path := Path(source).expanduser()).is_file():
+        name = path.name if path.name.lower() not in BUNDLED else f"{path.name} (file)"
+    else:
+        raise ValueError(f"{str(source)!r} is neither a file nor a bundled data set ({', '.join(BUNDLED)}).")
+    cells = read_cells(path)
+    table = find_table(cells, header)
+    label = len(table.names) if label is None and name in BUNDLED else label
+    label_at = None if label is None else find_column(table, label)
+    columns = [list(column) for column in zip(*table.rows)]
+    numeric = [j for j, column in enumerate(columns) if j != label_at and mostly_numbers(column)]
+    numbered_cells = ((number, row[j]) for number, row in zip(table.numbers, table.rows) for j in numeric)
+    mark = decimal or decimal_mark(numbered_cells, cells.separator)
+    values = {j: np.array([as_number(cell, mark) for cell in columns[j]]) for j in numeric}
+    used, set_aside = choose_features(table, values, label_at, features)
+    X, kept, mended = complete(table, np.column_stack([values[j] for j in used]), used, missing)
+
+    notes = [f"Read as {cells.origin}."]
+    notes += ["It has decimal commas."] * (mark == "comma") + ["It has no header."] * (not table.given_names)
+    notes += [f"Passed over {table.title_rows} line(s) above the table."] * bool(table.title_rows) + mended
+    for j in values if mark == "comma" else ():  # the table is written back with decimal points
+        pairs = zip(columns[j], np.isnan(values[j]))
+        columns[j] = [cell if bad else cell.replace(".", "").replace(",", ".") for cell, bad in pairs]
+    y = None if label_at is None else _classes(columns[label_at])[kept]
+    names = [table.names[j] for j in used]
+    return Dataset(name, X, y, names, None, set_aside, notes, dict(zip(table.names, columns)), kept)
+
+
+def _classes(column: list[str]) -> np.ndarray:
+    whole = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", cell) for cell in set(column))
+    return np.array(column, dtype=object).astype(np.int64 if whole else object)

@@ -8,6 +8,7 @@ DATA = ROOT / "data"
 NOTEBOOKS = ROOT / "notebooks"
 BUNDLED = ("iris", "wine", "glass", "zoo", "seeds", "wdbc", "control_charts")
 PAPERS = ("rmfo_kmeans", "ikh_kmeans", "fafcm", "faap", "mmpa_gmm")
+MAX_FILE_BYTES = 250_000_000  # of a table; a million rows of twenty numbers take about 200 MB
 
 
 def notebook_path(name: str) -> Path:
