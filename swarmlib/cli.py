@@ -1,5 +1,6 @@
 """The `swarmlib` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -50,3 +51,80 @@ def reproduce(names: tuple[str, ...], given: tuple[tuple[str, str], ...], out: P
             f"Failed: {', '.join(failed)}. Their earlier results, if any, are unchanged."
         )
     click.echo(f"Open {out / 'index.html'}")
+
+
+@main.command()
+@click.argument("name", required=False)
+@click.option("--grid", multiple=True, metavar="NAME=A,B,C", help="A parameter and its values. Repeatable.")
+@parameter_option
+@click.option(
+    "--config", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A YAML file of the above."
+)
+@click.option(
+    "--out", type=FOLDER, required=True, help="The sweep's folder. Run again to resume or widen it."
+)
+@click.option("--jobs", type=click.IntRange(1), help="Cores to use on this machine.  [default: all]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run the points on a Dask cluster.")
+@click.option(
+    "--time-limit", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="For each point."
+)
+@click.option("--dry-run", is_flag=True, help="List the points, and run nothing.")
+def sweep(
+    name: str | None,
+    grid: tuple[str, ...],
+    given: tuple[tuple[str, str], ...],
+    config: Path | None,
+    out: Path,
+    dry_run: bool,
+    **how: Any,
+) -> None:
+    """Run the notebook NAME at every point of a grid, join the results and write a report."""
+    from .batch.grid import read_request
+
+    plan = read_request(name, grid, dict(given), config)
+    if dry_run:
+        for point in plan.points:
+            click.echo(f"{point.key}  {'done ' if point.is_done(out) else 'to do'}  {point}")
+        return
+    from .batch.sweep import sweep
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as at Ctrl-C
+    ran, errors = sweep(plan, out, **how)
+    for point, error in errors.items():
+        click.echo(f"Failed at {point}: {error}", err=True)
+    total, failed = len(plan.points), len(errors)
+    click.echo(f"{total} points: {total - ran} done before, {ran - failed} run now, {failed} failed.")
+    if failed < total:
+        click.echo(f"Open {out / 'report' / 'report.html'}")
+    if errors:
+        raise click.ClickException("Some points failed. The same command retries them.")
+
+
+@main.command()
+@click.argument("file")
+@click.option("-k", "n_clusters", type=int, help="The number of clusters.  [default: chosen from the data]")
+@click.option("--label", metavar="COLUMN", help="A column of known classes, by name or by position from 1.")
+@click.option("--out", type=FOLDER, required=True, help="Where clusters.csv and report.html go.")
+@click.option(
+    "--method",
+    help="MemeticKMeans (default), RMFOKMeans, IKHKMeans, FAFCM, FAAP, MMPAGMM, KMeans or GaussianMixture.",
+)
+@click.option("--scale", type=click.Choice(["standard", "minmax", "none"]), help="[default: standard]")
+@click.option("--features", metavar="A,B,C", help="Use just these columns, by name or position.")
+@click.option(
+    "--missing",
+    type=click.Choice(["error", "skip", "median"]),
+    help="For an empty or mistyped number: stop (default), leave the row unlabelled, or fill in the median.",
+)
+@click.option("--decimal", type=click.Choice(["point", "comma"]), help="Where the file leaves it open.")
+@click.option(
+    "--header/--no-header",
+    default=None,
+    help="Whether the table starts with column names.  [default: detected]",
+)
+@click.option("--seed", type=int, help="[default: 0]")
+def cluster(file: str, out: Path, **options: Any) -> None:
+    """Cluster the rows of a CSV, TSV or Excel FILE, and write a report."""
+    from .batch.cluster import cluster
+
+    click.echo(cluster(file, out, {name: value for name, value in options.items() if value is not None}))

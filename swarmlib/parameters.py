@@ -72,6 +72,17 @@ RULES: dict[str, Any] = {
     "hierarchy": bool,
     "min_cluster_size": ClusterCount,
     "reg_covar": Positive,
+    # your own table
+    "file": str,
+    "method": Literal[
+        "MemeticKMeans", "RMFOKMeans", "IKHKMeans", "FAFCM", "FAAP", "MMPAGMM", "KMeans", "GaussianMixture"
+    ],
+    "features": list[str | Count] | None,
+    "missing": Literal["error", "skip", "median"],
+    "decimal": Literal["point", "comma"] | None,
+    "header": bool | None,
+    # the sweep report
+    "sweep_dir": str | None,
 }
 WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None, "null": None}
 

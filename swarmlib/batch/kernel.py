@@ -1,11 +1,13 @@
 """Executing a notebook through papermill, on a kernel that stays warm for the next one."""
 
 import logging
+import math
 import os
 import shutil
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +19,6 @@ import psutil
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_core.utils import run_sync
-from nbclient.exceptions import DeadKernelError
 
 from ..results import manifest
 
@@ -25,24 +26,29 @@ THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "
 FORGET = "import matplotlib.pyplot as plt; plt.close('all'); get_ipython().reset(new_session=True)"
 
 
-class NotebookError(Exception):
+class NotebookError(ValueError):
     """A notebook failed. The message is its own error."""
 
 
 class _Manager(AsyncKernelManager):
-    """Hands out one client, since papermill would open a new one for each notebook and close none."""
+    """Closes each client when the next is opened, since papermill leaves them open on a kernel that it borrows."""
 
-    shared: Any = None
+    latest: Any = None
 
     def client(self, **kwargs: Any) -> Any:
-        self.shared = self.shared or super().client(**kwargs)
-        return self.shared
+        self.close_client()
+        self.latest = super().client(**kwargs)
+        return self.latest
+
+    def close_client(self) -> None:
+        if self.latest:
+            self.latest.stop_channels()
 
 
 class Kernel:
     """A kernel of this Python, in a scratch folder of its own. Imports and compiled code outlive a notebook.
 
-    Use it from one thread, as a context manager; only `kill` may come from another.
+    Use it from one thread, as a context manager.
     """
 
     def __init__(self, one_thread: bool = False) -> None:
@@ -64,21 +70,27 @@ class Kernel:
         inputs: dict[str, bytes] | None = None,
         time_limit: float | None = None,
         on_cell: Callable[..., Any] | None = None,
+        cancelled: Callable[[], bool] = lambda: False,
     ) -> tuple[nbformat.NotebookNode, dict[str, bytes]]:
         """Execute a notebook, and return it with the files of its results folder.
 
-        `inputs` are files that the parameters name by relative path.
+        `inputs` are files that the parameters name by relative path. `cancelled` is polled, and ends the run.
         """
         source, output = self.scratch / "notebook.ipynb", self.scratch / "results"
         shutil.rmtree(output, ignore_errors=True)
         for name, content in {source.name: notebook, **(inputs or {})}.items():
             (self.scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (self.scratch / name).write_bytes(content)
-        timer = threading.Timer(time_limit or 0, self.kill)
+        self._prepare()
+        deadline, finished = time.monotonic() + (time_limit or math.inf), threading.Event()
+
+        def watch() -> None:
+            while not finished.wait(0.1):
+                if time.monotonic() > deadline or cancelled():
+                    self._kill()
+
+        (watchdog := threading.Thread(target=watch, daemon=True)).start()
         try:
-            self._prepare()
-            if time_limit:
-                timer.start()
             executed = papermill.execute_notebook(
                 str(source).replace("{", "{{").replace("}", "}}"),  # papermill takes paths for templates
                 None,
@@ -91,17 +103,20 @@ class Kernel:
             )
         except papermill.PapermillExecutionError as error:
             raise NotebookError(f"{error.ename}: {error.evalue}") from error
-        except DeadKernelError:
+        except RuntimeError as error:  # how a dead kernel is reported, in or between cells
             self.stop()
-            cause = f"passed the time limit of {time_limit:g} s" if timer.finished.is_set() else "died"
-            raise NotebookError(f"The kernel {cause}.") from None
+            late = time.monotonic() > deadline
+            raise NotebookError(
+                f"It passed the time limit of {time_limit:g} s." if late else f"{error}."
+            ) from error
         finally:
-            timer.cancel()
+            finished.set()
+            watchdog.join()
         return _tidy(executed), {name: (output / name).read_bytes() for name in manifest(output)}
 
     def _prepare(self) -> None:
         if self.manager and run_sync(self.manager.is_alive)():
-            run_sync(self.manager.shared.execute_interactive)(FORGET, silent=True, timeout=60)
+            run_sync(self.manager.latest.execute_interactive)(FORGET, silent=True, timeout=60)
             return
         self.stop()
         logging.getLogger("papermill").setLevel(logging.ERROR)
@@ -120,7 +135,7 @@ class Kernel:
             stderr=subprocess.DEVNULL,
         )
 
-    def kill(self) -> None:
+    def _kill(self) -> None:
         """End the kernel and its workers at once."""
         with suppress(psutil.Error, AttributeError):
             kernel = psutil.Process(self.manager.provisioner.process.pid)
@@ -130,9 +145,8 @@ class Kernel:
 
     def stop(self) -> None:
         if self.manager:
-            self.kill()
-            if self.manager.shared:
-                self.manager.shared.stop_channels()
+            self._kill()
+            self.manager.close_client()
             run_sync(self.manager.shutdown_kernel)(now=True)
             self.manager = None
 

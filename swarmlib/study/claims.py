@@ -2,9 +2,11 @@
 
 A claim covers one or more cases, usually data sets. It is `reproduced` if it holds in all of them (or in as
 many as the paper says), `partly` if in some, and `not reproduced` if in none. Comparisons are two-sided
-Mann-Whitney tests at the 5% level, with Holm's correction over the comparisons of one claim.
+Mann-Whitney tests (for spread, permutation tests) at the 5% level, with Holm's correction over the
+comparisons of one claim.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -33,6 +35,7 @@ class Check:
     """One condition of one case. With a `p`, it holds only if that is significant too.
 
     `unless_significant` turns this round: the check holds unless the evidence is significantly against it.
+    Its `p` is not corrected, since that would make a claim easier to pass the more it claims.
     """
 
     case: str
@@ -77,6 +80,27 @@ def compare(case: str, what: str, a: ArrayLike, b: ArrayLike, lower: bool = True
     below = test.statistic < len(a) * len(b) / 2
     p = 1.0 if np.ptp(np.concatenate([a, b])) == 0 else test.pvalue
     return Check(case, bool(below == lower), f"{what} = {interval(*shift(a, b))}", p, smallest)
+
+
+def compare_spread(case: str, what: str, a: ArrayLike, b: ArrayLike) -> Check:
+    """Whether `a` has the smaller standard deviation, by permuting the distances from each sample's median.
+
+    A rank test would not do: it overlooks rare failures, which are what a deviation is about.
+    """
+
+    def difference(a: np.ndarray, b: np.ndarray, axis: int) -> np.ndarray:
+        return a.std(axis=axis, ddof=1) - b.std(axis=axis, ddof=1)
+
+    a, b = (settled(sample) - np.median(settled(sample)) for sample in (a, b))
+    test = stats.permutation_test((a, b), difference, n_resamples=4999, batch=500, rng=0)
+    estimate = f"{what} = {interval(*bootstrap(difference, a, b))}"
+    return Check(
+        case,
+        bool(test.statistic < 0),
+        estimate,
+        test.pvalue,
+        2 / min(5000, math.comb(len(a) + len(b), len(a))),
+    )
 
 
 def share(case: str, what: str, successes: ArrayLike, at_least: float = 0, at_most: float = 1) -> Check:
@@ -133,20 +157,21 @@ class Evidence:
         return rows[column].to_numpy()
 
     def lower(self, method: str, rivals: Iterable[str], column: str = "objective") -> list[Check]:
-        return self._against(method, rivals, column)
+        return self._against(method, rivals, column, compare)
 
     def higher(self, method: str, rivals: Iterable[str], column: str) -> list[Check]:
-        return self._against(method, rivals, column, lower=False)
+        return self._against(method, rivals, column, partial(compare, lower=False))
 
     def no_worse(
         self, method: str, rivals: Iterable[str], column: str = "objective", lower: bool = True
     ) -> list[Check]:
         """No rival is significantly better."""
-        return [replace(c, unless_significant=True) for c in self._against(method, rivals, column, lower)]
+        checks = self._against(method, rivals, column, partial(compare, lower=lower))
+        return [replace(check, unless_significant=True) for check in checks]
 
     def steadier(self, method: str, rivals: Iterable[str], column: str = "objective") -> list[Check]:
-        """The runs lie nearer to their own median than each rival's do to theirs."""
-        return self._against(method, rivals, column, spread=True)
+        """A smaller standard deviation than each rival's."""
+        return self._against(method, rivals, column, compare_spread, f"sd of {column}")
 
     def share(
         self, method: str, what: str, test: Callable[[Any], Any], column: str = "objective", **limits: float
@@ -183,21 +208,18 @@ class Evidence:
         return [Check(problem, bool(low > 0 and high >= claimed), estimate)]
 
     def _against(
-        self, method: str, rivals: Iterable[str], column: str, lower: bool = True, spread: bool = False
+        self, method: str, rivals: Iterable[str], column: str, test: Callable[..., Check], what: str = ""
     ) -> list[Check]:
-        def sample(name: str, problem: str) -> np.ndarray:
-            values = settled(self.values(name, problem, column))
-            return np.abs(values - np.median(values)) if spread else values
-
-        rivals, what = list(rivals), f"spread of {column}" if spread else column
-        for rival in rivals:
-            self.rows(rival, self.problems[0])
+        pairs = [(problem, rival) for problem in self.problems for rival in list(rivals)]
+        for problem, rival in pairs:
+            self.rows(rival, problem)
         return [
-            compare(
-                problem, f"{what}, {method} − {rival}", sample(method, problem), sample(rival, problem), lower
+            test(
+                problem,
+                f"{what or column}, {method} − {rival}",
+                *(self.values(m, problem, column) for m in (method, rival)),
             )
-            for problem in self.problems
-            for rival in rivals
+            for problem, rival in pairs
         ]
 
 
@@ -210,12 +232,13 @@ def judge(test: Callable[[], list[Check]], needed: int | None = None) -> tuple[s
     tested = [check for check in checks if check.p is not None]
     if any(check.smallest_p * len(tested) >= LEVEL for check in tested):
         return "untestable", ["too few runs to decide"]
-    adjusted, lines = iter(holm([check.p for check in tested])), []
+    adjusted, lines = iter(holm([check.p or 0.0 for check in tested])), []
     cases: dict[str, bool] = {}
     for check in checks:
         holds, note = check.holds, ""
         if check.p is not None:
-            p = next(adjusted)
+            corrected = next(adjusted)
+            p = check.p if check.unless_significant else corrected
             holds = (holds or p >= LEVEL) if check.unless_significant else (holds and p < LEVEL)
             note = ", p < 0.001" if p < 0.001 else f", p = {p:.2g}"
         cases[check.case] = cases.get(check.case, True) and holds

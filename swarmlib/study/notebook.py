@@ -17,7 +17,7 @@ from .. import parameters, results
 from ..datasets import Dataset, load
 from ..optimize import Problem
 from ..paths import BUNDLED
-from . import plots
+from . import own_table, plots
 from .claims import Ledger
 from .runs import COLUMNS, OBJECTS, curves, repeat
 from .tables import as_csv, as_latex, number
@@ -72,7 +72,11 @@ class Study:
             data = data.scaled(self.settings["scale"])
             if any(data.name == other.name for other in datasets):
                 raise ValueError(f"Two data sets are named {data.name}. Rename one of the files.")
-            datasets.append(replace(data, n_clusters=self.settings["n_clusters"] or data.n_classes))
+            if not (k := self.settings["n_clusters"] or data.n_classes):
+                k = int(own_table.scores_by_k(data.X, self.settings["seed"])["score"].idxmax())
+                say(f"{data.name} has no classes, so we seek {k} clusters, the number that scores best.")
+            own_table.check_cluster_count(data, k)
+            datasets.append(replace(data, n_clusters=k))
         return datasets
 
     def run(
@@ -110,12 +114,16 @@ class Study:
             return say("Not run with these parameters.")
         png = io.BytesIO()
         figure.savefig(png, format="png")
-        display(Image(png.getvalue()), metadata={"name": name})
-        self.files[f"figures/{name}.png"] = png.getvalue()
+        self.image(name, Image(png.getvalue()))
         if self.folder:
             figure.set_layout_engine("none")  # it is laid out already
             figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
             self.files[f"figures/{name}.pdf"] = pdf.getvalue()
+
+    def image(self, name: str, image: Image) -> None:
+        """Show and keep a PNG, which may be animated."""
+        display(image)
+        self.files[f"figures/{name}.png"] = image.data
 
     def table(self, name: str, table: pd.DataFrame, digits: int = 4) -> None:
         """Show a whole table, rounded, and keep it as CSV (unrounded) and LaTeX."""
@@ -144,7 +152,7 @@ class Study:
             "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
             "key_figure": f"figures/{key_figure}.png" if f"figures/{key_figure}.png" in self.files else None,
         }
-        scalars = [column for column in runs if column != "model" and not column.startswith("history")]
+        scalars = [column for column in runs if column not in OBJECTS and not column.startswith("history")]
         tables = {"runs.csv": runs[scalars], "curves.csv": curves(runs), "claims.csv": self.ledger.table()}
         files = self.files | {name: as_csv(table) for name, table in tables.items()}
         results.write_folder(self.folder, files | {results.RECORD: results.as_json(record)})

@@ -163,7 +163,9 @@ def dots(runs: pd.DataFrame, column: str, xlabel: str, log: bool = False) -> Fig
     return figure
 
 
-def clusters(ax: Axes, X: np.ndarray, labels: Any = None, centres: np.ndarray | None = None) -> None:
+def clusters(
+    ax: Axes, X: np.ndarray, labels: Any = None, centres: np.ndarray | None = None, numbered: bool = False
+) -> None:
     """Points coloured by cluster, with centres as crosses. Wider data is shown by two principal components."""
     names = ("first feature", "second feature")
     if X.shape[1] > 2:
@@ -180,6 +182,16 @@ def clusters(ax: Axes, X: np.ndarray, labels: Any = None, centres: np.ndarray | 
     if centres is not None:
         ax.scatter(
             centres[:, 0], centres[:, -1], s=80, marker="X", color="black", edgecolor="white", zorder=3
+        )
+    for label in np.unique(labels)[:50] if numbered else ():
+        middle = np.median(X[labels == label], axis=0)
+        ax.text(
+            middle[0],
+            middle[-1],
+            label,
+            ha="center",
+            va="center",
+            bbox={"boxstyle": "circle", "facecolor": "white"},
         )
     ax.set(xlabel=names[0], ylabel=names[X.shape[1] > 1])
 
@@ -204,3 +216,37 @@ def flowchart(steps: Sequence[str], loop_to: int) -> Figure:
             ax.text(0.04, y + 0.55, "yes")
             ax.text(0.9, y - 0.1, "no")
     return figure
+
+
+def heat_map(ax: Axes, table: pd.DataFrame, label: str, **options: Any) -> None:
+    """A table as coloured cells, with its numbers written in if there is room."""
+    import seaborn  # a slow import, which few notebooks need
+
+    named = table.rename(index=plain, columns=plain).astype(float)
+    options = {
+        "annot": max(table.shape) <= 14,
+        "fmt": ".3g",
+        "cmap": "viridis",
+        "annot_kws": {"size": 8},
+    } | options
+    seaborn.heatmap(named, ax=ax, cbar_kws={"label": plain(label)}, **options)
+    ax.tick_params(axis="y", labelrotation=0)
+
+
+def critical_difference(scores: pd.DataFrame) -> tuple[Figure, pd.Series, float]:
+    """Rank methods (rows) on each problem (columns), lower being better, and join those that Nemenyi's test
+    cannot tell apart. Returns the diagram, the mean ranks and Friedman's p."""
+    import scikit_posthocs
+    from scipy.stats import friedmanchisquare
+
+    scores = scores.dropna()
+    figure, ax = plt.subplots(figsize=(9, 1.2 + 0.17 * len(scores)))
+    ranks = scores.rank().mean(axis=1).sort_values(kind="stable")
+    if min(scores.shape) < 3 or (scores.nunique() == 1).all():
+        return figure, ranks, np.nan
+    p_values = scikit_posthocs.posthoc_nemenyi_friedman(scores.T)
+    colours = {method: colour(method) for method in scores.index}
+    formats = {"label_fmt_left": "{label} ({rank:.1f})  ", "label_fmt_right": "  ({rank:.1f}) {label}"}
+    scikit_posthocs.critical_difference_diagram(ranks, p_values, ax=ax, color_palette=colours, **formats)
+    ax.set_title("mean rank", pad=22)
+    return figure, ranks, friedmanchisquare(*scores.to_numpy()).pvalue

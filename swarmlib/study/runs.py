@@ -7,6 +7,7 @@ import time
 import warnings
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -25,17 +26,17 @@ from ..optimize import Problem, minimize
 from ..rules import Count, check
 
 KEYS = ["experiment", "method", "problem", "run"]
-COLUMNS = [*KEYS, "seed", "objective", "objective_name", "n_iter", "n_evaluations", "seconds"]
-OBJECTS = ["history", "history_evaluations", "model"]  # kept in the table, but not in runs.csv
+COLUMNS = [*KEYS, "run_seed", "objective", "objective_name", "n_iter", "n_evaluations", "seconds"]
+OBJECTS = ["history", "history_evaluations", "labels", "model"]  # kept in the table, but not in runs.csv
 Measure = Callable[[Any, Any], dict[str, Any]]
 
 WORKER_START_SECONDS = 2.0
 _serial_seconds = 0.0  # spent by this process so far; past the price of starting workers, they are worth it
 
 
-def optimizer_run(optimizer: Any, **settings: Any) -> Callable[..., Any]:
-    """A method for `repeat` that calls `minimize` with these settings."""
-    return partial(minimize, optimizer=optimizer, batched=True, **settings)
+def optimizer_runs(optimizers: Mapping[str, Any], **settings: Any) -> dict[str, Callable[..., Any]]:
+    """Methods for `repeat` that call `minimize` with each optimiser and these settings."""
+    return {name: partial(minimize, optimizer=o, batched=True, **settings) for name, o in optimizers.items()}
 
 
 def repeat(
@@ -51,13 +52,15 @@ def repeat(
     """Run every method `n_runs` times on every problem, and return one row per run.
 
     On a `Dataset`, a method is an estimator, whose `n_clusters` becomes the data's, or a function from the
-    data to an estimator. On a `Problem`, it comes from `optimizer_run`. `measure(model, problem)` may add or
+    data to an estimator. On a `Problem`, it comes from `optimizer_runs`. `measure(model, problem)` may add or
     replace columns. A run's seed derives from `seed`, the problem's name and the run's number, so methods
     share seeds and no result depends on `n_jobs` or on what else is run.
     """
     check("n_runs", n_runs, Count)
     keys, tasks = [], []
     for problem in problems:
+        if isinstance(problem, Dataset):
+            problem = replace(problem, cells={})  # a worker has no use for the file's text
         for name, method in methods.items():
             for run in range(n_runs):
                 entropy = np.random.SeedSequence([seed, zlib.crc32(problem.name.encode()), run])
@@ -65,7 +68,7 @@ def repeat(
                 keys.append(dict(zip(COLUMNS, (experiment, name, problem.name, run, own_seed))))
                 tasks.append((method, problem, own_seed, measure))
     bar = tqdm(
-        _run_all(tasks, n_jobs), experiment, len(tasks), leave=False, disable=not _someone_is_watching()
+        _run_all(tasks, n_jobs), experiment, len(tasks), leave=False, disable=not someone_is_watching()
     )
     rows = [key | {"objective_name": objective_name} | row for row, key in zip(bar, keys)]
     extra = [
@@ -125,7 +128,8 @@ def _run(method: Any, problem: Dataset | Problem, seed: int, measure: Measure | 
             model = _configured(method, problem, seed)
             start = time.perf_counter()
             labels = model.fit_predict(problem.X)
-            row = {"seconds": time.perf_counter() - start, "k": len(np.unique(labels))} | _describe(model)
+            row = {"seconds": time.perf_counter() - start, "k": len(np.unique(labels)), "labels": labels}
+            row |= _describe(model)
             if problem.y is not None:
                 row |= {
                     "accuracy": accuracy(problem.y, labels),
@@ -147,11 +151,14 @@ def _configured(method: Any, data: Dataset, seed: int) -> Any:
 
 def _describe(model: Any) -> dict[str, Any]:
     names = ("objective", "n_iter", "n_evaluations", "history", "history_evaluations")
-    row = {"objective": getattr(model, "inertia_", np.nan), "history": np.empty(0)}
+    row = {
+        "objective": getattr(model, "inertia_", -getattr(model, "lower_bound_", np.nan)),
+        "history": np.empty(0),
+    }
     return row | {name: getattr(model, f"{name}_") for name in names if hasattr(model, f"{name}_")}
 
 
-def _someone_is_watching() -> bool:
+def someone_is_watching() -> bool:
     """True at a terminal or in JupyterLab; false under papermill and nbval, which would store the bar."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if hasattr(shell, "kernel"):
@@ -180,13 +187,15 @@ def first_within(history: ArrayLike, target: float, never: float = np.inf) -> fl
 
 
 def curve_shape(raw: np.ndarray, history: np.ndarray, final: float) -> dict[str, float]:
-    """The iterations `needed` for `history` to come within 0.1% of `final`, and two measures of the raw curve.
+    """The iterations `needed` for `history` to stay within 0.1% of `final`, and two measures of the raw curve.
 
     `rise` is its total upward movement and `late_range` its range in the second half, both relative to `final`.
     """
     finite = raw[np.isfinite(raw)] / final if np.isfinite(raw).any() and final else np.zeros(1)
     return {
-        "needed": first_within(history, 1.001 * final, never=len(history)),
+        "needed": min(
+            len(history) - 1, 1 + int(np.flatnonzero(~np.isclose(history, final, 1e-3, 0)).max(initial=-1))
+        ),
         "rise": round(float(np.diff(finite).clip(min=0).sum()), 9),
         "late_range": round(float(np.ptp(finite[len(finite) // 2 :])), 9),
     }

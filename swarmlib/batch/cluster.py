@@ -1,0 +1,41 @@
+"""`swarmlib cluster`: run the notebook for a user's table."""
+
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from ..paths import BUNDLED
+from ..results import check_free, manifest, write_folder
+from .kernel import Kernel, NotebookError
+from .pages import as_html
+from .reproduce import absolute, execute, settings_for
+
+OUTPUTS = ("clusters.csv", "report.html", "report.ipynb", "summary.txt")
+
+
+def cluster(file: str, out: Path, options: dict[str, Any]) -> str:
+    """Write the results, and return a summary."""
+    source = Path(absolute(file))
+    if not source.is_file() and file not in BUNDLED:
+        raise ValueError(f"There is no file {file}.")
+    if "features" in options:
+        options = options | {"features": [name.strip() for name in options["features"].split(",")]}
+    settings = settings_for("your_data", options) | {"file": str(source) if source.is_file() else file}
+    if source.is_file() and any(
+        (out / n).exists() and source.samefile(out / n) for n in (*OUTPUTS, *manifest(out))
+    ):
+        raise ValueError(f"The results would overwrite the input, {file}. Choose another folder with --out.")
+    check_free(out)
+    check_free(out, OUTPUTS)
+    with Kernel() as kernel:
+        try:
+            notebook, files = execute(kernel, "your_data", settings)
+        except NotebookError as error:
+            raise ValueError(str(error).removeprefix("ValueError: ")) from error
+    pages = {
+        "report.ipynb": nbformat.writes(notebook).encode(),
+        "report.html": as_html(notebook, show_code=False),
+    }
+    write_folder(out, files | pages)
+    return f"{files['summary.txt'].decode()}\nLabels: {out / 'clusters.csv'}\nReport: {out / 'report.html'}"

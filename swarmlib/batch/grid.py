@@ -1,0 +1,142 @@
+"""A sweep's plan: its checked points, each named by a digest of all that its results depend on."""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..parameters import check_names, declared, resolve
+from ..paths import BUNDLED, DATA, MAX_FILE_BYTES, PACKAGE, PAPERS, notebook_path
+from ..results import is_whole
+
+MAX_POINTS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    key: str
+    swept: dict[str, str]  # as tables show them
+    parameters: dict[str, Any]  # as the notebook gets them
+
+    def folder(self, out: Path) -> Path:
+        return out / "points" / self.key
+
+    def is_done(self, out: Path) -> bool:
+        return is_whole(self.folder(out))
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}={value}" for name, value in self.swept.items())
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Holds copies of the notebook and the input files, so that editing them cannot split a running sweep."""
+
+    name: str
+    notebook: bytes
+    library: str
+    inputs: dict[str, bytes]
+    fixed: dict[str, Any]
+    points: list[Point]
+
+
+def digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:16]
+
+
+def library_digest() -> str:
+    """Of the code and the bundled data, whichever line ends they were checked out with."""
+    files = [*sorted(PACKAGE.rglob("*.py"), key=Path.as_posix), *(DATA / f"{name}.csv" for name in BUNDLED)]
+    return digest(*(path.read_bytes().replace(b"\r\n", b"\n") for path in files))
+
+
+def shown(value: Any) -> str:
+    return ", ".join(map(str, value)) or "(none)" if isinstance(value, list) else str(value)
+
+
+def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any]) -> Plan:
+    if name not in PAPERS:
+        raise ValueError(f"There is no paper {name!r}. Choose from {', '.join(PAPERS)}.")
+    defaults = declared(name)
+    check_names([*grid, *fixed], defaults)
+    for parameter in (*grid, *fixed):
+        if parameter in ("output_dir", "n_jobs"):
+            raise ValueError(f"A sweep sets {parameter} itself. Use --out and --jobs.")
+        if parameter in grid and (parameter in fixed or not grid[parameter]):
+            raise ValueError(f"{parameter} must be either swept over some values or fixed.")
+    if not grid:
+        raise ValueError("There is nothing to sweep. Give --grid NAME=A,B,C or --config FILE.")
+    if (count := math.prod(map(len, grid.values()))) > MAX_POINTS:
+        raise ValueError(f"The grid has {count:,} points; the limit is {MAX_POINTS:,}.")
+    inputs: dict[str, bytes] = {}
+
+    def portable(source: str) -> str:
+        """A user's file travels with the sweep, under a name that changes with its content."""
+        if source in (*BUNDLED, *defaults["datasets"]):
+            return source
+        if (path := Path(source).expanduser()).stat().st_size > MAX_FILE_BYTES:
+            raise ValueError(f"{source} is past the limit of {MAX_FILE_BYTES // 10**6} MB.")
+        content = path.read_bytes()
+        inputs[copy := f"inputs/{digest(content)}/{path.name}"] = content
+        return copy
+
+    def checked(parameter: str, value: Any) -> tuple[str, Any]:
+        value = resolve(defaults, {parameter: value})[parameter]
+        return shown(value), list(map(portable, value)) if parameter == "datasets" else value
+
+    axes = [
+        {repr(value): (text, value) for text, value in (checked(p, v) for v in grid[p])}.values()
+        for p in grid
+    ]
+    constants = {parameter: checked(parameter, value) for parameter, value in fixed.items()}
+    notebook, library = notebook_path(name).read_bytes(), library_digest()
+    code = [cell["source"] for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code"]
+    origin, points = digest(json.dumps(code).encode(), library.encode()), []
+    for choice in product(*axes):
+        parameters = {p: value for p, (_, value) in (*constants.items(), *zip(grid, choice))}
+        changed = {p: value for p, value in parameters.items() if value != defaults[p]}
+        key = digest(json.dumps([origin, changed], sort_keys=True).encode())
+        points.append(Point(key, {p: text for p, (text, _) in zip(grid, choice)}, parameters))
+    return Plan(name, notebook, library, inputs, {p: text for p, (text, _) in constants.items()}, points)
+
+
+def read_request(
+    name: str | None, options: Iterable[str], given: dict[str, Any], config: Path | None
+) -> Plan:
+    """The plan of a command line. Its options take precedence over the file's entries."""
+    file = _read_config(config) if config else {}
+    grid: dict[str, list[Any]] = {}
+    for option in options:
+        parameter, equals, values = option.partition("=")
+        if not equals or not values:
+            raise ValueError(f"--grid needs the form NAME=A,B,C; got {option!r}.")
+        # A comma inside brackets belongs to a list, as in datasets=[iris,wine],glass
+        grid.setdefault(parameter.strip(), []).extend(v.strip() for v in re.split(r",(?![^\[]*\])", values))
+    from_file = {
+        part: {p: v for p, v in file.get(part, {}).items() if p not in grid | given}
+        for part in ("grid", "parameters")
+    }
+    if not (name := name or file.get("notebook")):
+        raise ValueError(f"Name the paper to sweep: {', '.join(PAPERS)}.")
+    swept = {p: values if isinstance(values, list) else [values] for p, values in from_file["grid"].items()}
+    return make_plan(name, swept | grid, from_file["parameters"] | given)
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        file = yaml.load(
+            path.read_bytes(), yaml.BaseLoader
+        )  # all text: each parameter's rule decides its type
+    except yaml.YAMLError as error:
+        raise ValueError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    shapes = {"notebook": str, "grid": dict, "parameters": dict}
+    if not isinstance(file, dict) or not all(isinstance(file[key], shapes.get(key, ())) for key in file):
+        raise ValueError(f"{path} may hold only `notebook` (a name), and `grid` and `parameters` (mappings).")
+    return file

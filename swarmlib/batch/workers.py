@@ -1,0 +1,84 @@
+"""Where a sweep's points run: on warm local kernels, or on a Dask cluster."""
+
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+
+import nbformat
+
+from .grid import Plan, Point, library_digest
+from .kernel import Kernel, NotebookError
+
+Outcome = dict[str, bytes] | str  # a point's files, or its error
+Store = Callable[[Point, Outcome], None]
+
+
+def run_point(
+    kernel: Kernel,
+    plan: Plan,
+    point: Point,
+    n_jobs: int,
+    time_limit: float | None,
+    cancelled: Callable[[], bool],
+) -> Outcome:
+    inputs = {name: plan.inputs[name] for name in point.parameters.get("datasets", []) if name in plan.inputs}
+    parameters = point.parameters | {"n_jobs": n_jobs}
+    try:
+        notebook, files = kernel.run(plan.notebook, parameters, inputs, time_limit, cancelled=cancelled)
+    except NotebookError as error:
+        return str(error)
+    if library_digest() != plan.library:
+        return "The swarmlib that ran this point differs from the one that planned the sweep."
+    return files | {f"{plan.name}.ipynb": nbformat.writes(notebook).encode()}
+
+
+def run_locally(plan: Plan, points: list[Point], store: Store, time_limit: float | None, cores: int) -> None:
+    waiting: queue.SimpleQueue[Point | None] = queue.SimpleQueue()
+    count, stop = min(cores, len(points)), threading.Event()
+    for point in [*points, *[None] * count]:
+        waiting.put(point)
+
+    def work() -> None:
+        with Kernel(one_thread=True) as kernel:
+            while not stop.is_set() and (point := waiting.get()):
+                outcome = run_point(kernel, plan, point, cores // count, time_limit, stop.is_set)
+                if isinstance(outcome, dict) or not stop.is_set():  # an interrupted point has not failed
+                    store(point, outcome)
+
+    with ThreadPoolExecutor(count) as pool:
+        try:
+            for worker in as_completed([pool.submit(work) for _ in range(count)]):
+                worker.result()
+        finally:
+            stop.set()
+
+
+def run_on_dask(
+    plan: Plan, points: list[Point], store: Store, time_limit: float | None, address: str
+) -> None:
+    try:
+        import distributed
+    except ImportError:
+        raise ValueError('--scheduler needs Dask: pip install ".[dask]" in the swarmlib folder.') from None
+    with distributed.Client(address, timeout=15) as client:
+        # As a task's result, the plan is sent once, and can be made again if the worker that holds it dies.
+        shared = client.submit(replace, replace(plan, points=[]), pure=False)
+        tasks = {client.submit(_dask_point, shared, point, time_limit, pure=False): point for point in points}
+        for task in distributed.as_completed(tasks):
+            try:
+                outcome = task.result()
+            except Exception as error:
+                outcome = f"{type(error).__name__}: {error}"
+            store(tasks.pop(task), outcome)
+            task.release()
+
+
+def _dask_point(plan: Plan, point: Point, time_limit: float | None) -> Outcome:
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    with Kernel(one_thread=True) as kernel:  # one for each point, so that none stays behind on the worker
+        return run_point(kernel, plan, point, 1, time_limit, lambda: task.state == "cancelled")
