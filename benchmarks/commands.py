@@ -1,0 +1,112 @@
+"""What users start from a shell, and the use of a second core."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from harness import report, timed
+
+import swarmlib as sl
+from swarmlib.batch.kernel import THREAD_LIMITS
+from swarmlib.paths import notebook_path
+
+BIN = Path(sys.executable).parent
+AS_A_USER = {name: value for name, value in os.environ.items() if name not in THREAD_LIMITS}
+
+
+def seconds(*commands, repeats=1):
+    def work(_):
+        for command in commands:
+            subprocess.run(list(map(str, command)), check=True, capture_output=True, env=AS_A_USER)
+        return 0, 1
+
+    return timed(work, repeats).seconds
+
+
+def start_up(_):
+    data = "import numpy; X = numpy.random.default_rng(0).random((150, 4)); "
+    theirs = seconds(
+        [sys.executable, "-c", data + "from sklearn.cluster import KMeans; KMeans(3).fit(X)"], repeats=7
+    )
+    for name in ("RMFOKMeans", "MemeticKMeans", "FAFCM"):
+        mine = seconds(
+            [sys.executable, "-c", data + f"import swarmlib; swarmlib.{name}(3).fit(X)"], repeats=7
+        )
+        report(
+            f"Import and a first {name} fit, against KMeans",
+            theirs / mine,
+            round(1 / 1.5, 2),
+            f"{mine:.2f} s",
+        )
+    print(f"swarmlib --help: {seconds([BIN / 'swarmlib', '--help'], repeats=5):.2f} s")
+
+
+def two_cores(_):
+    def work(n_jobs):
+        runs = sl.study.repeat({"IKH": sl.IKHKMeans(6)}, [sl.load("glass")], n_runs=400, n_jobs=n_jobs)
+        return runs.objective.mean(), 1
+
+    one, first, two = (timed(lambda _, n=n: work(n), 1) for n in (1, 2, 2))
+    note = (
+        f"{one.seconds / first.seconds:.2f}x with the workers' start; same results: {one.value == two.value}"
+    )
+    report("Repeated runs on two cores, against one", one.seconds / two.seconds, 1.8, note)
+
+
+def sweeps(_):
+    gammas, sizes, fixed = (
+        [0.1, 0.3, 0.9, 2, 5, 10],
+        [5, 10, 20, 40],
+        "-p datasets iris -p n_runs 3 -p extras False",
+    )
+    with TemporaryDirectory() as folder:
+        out, notebook = Path(folder), notebook_path("fafcm")
+        points = [f"-p gamma {gamma} -p pop_size {size} {fixed}" for gamma in gammas for size in sizes]
+        loop = seconds(
+            *(
+                [
+                    BIN / "papermill",
+                    notebook,
+                    out / f"{i}.ipynb",
+                    "-p",
+                    "output_dir",
+                    out / f"p{i}",
+                    *p.split(),
+                ]
+                for i, p in enumerate(points)
+            )
+        )
+        grid = [
+            "--grid",
+            f"gamma={','.join(map(str, gammas))}",
+            "--grid",
+            f"pop_size={','.join(map(str, sizes))}",
+        ]
+        command = [BIN / "swarmlib", "sweep", "fafcm", *grid, *fixed.split(), "--out", out / "sweep"]
+        mine, again = seconds(command), seconds(command)
+    report(
+        "A 24-point sweep and its report, against a papermill loop",
+        loop / mine,
+        2,
+        f"{mine:.0f} s; again {again:.0f} s",
+    )
+
+
+def reproduce(_):
+    for options in ([], ["-p", "n_runs", 3]):
+        with TemporaryDirectory() as out:
+            taken = seconds([BIN / "swarmlib", "reproduce", "--out", out, *options])
+        print(f"swarmlib reproduce {' '.join(map(str, options))}: {taken:.0f} s", flush=True)
+
+
+def own_table(_):
+    rng = np.random.default_rng(2027)
+    X = rng.normal(size=(100_000, 20)) + rng.normal(scale=2, size=(6, 20))[rng.integers(6, size=100_000)]
+    with TemporaryDirectory() as folder:
+        np.savetxt(file := Path(folder) / "large.csv", X, "%.5f", ",")
+        print(
+            f"swarmlib cluster, 100,000 x 20: {seconds([BIN / 'swarmlib', 'cluster', file, '--out', folder]):.0f} s"
+        )

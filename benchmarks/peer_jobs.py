@@ -1,0 +1,145 @@
+"""Runs inside a peer's own environment: one JSON request per line in, one reply per line out.
+
+Each job prepares its work and returns a function that does it. Only that function is timed.
+"""
+
+import json
+import logging
+import sys
+import time
+
+import numpy as np
+from objectives import kmeans_error, plain_ackley, plain_rastrigin
+
+
+def problem(name, data):
+    """A scalar objective and its box."""
+    if name == "kmeans":
+        X = np.load(data)
+        return kmeans_error(X, 3), np.tile(X.min(axis=0), 3), np.tile(X.max(axis=0), 3)
+    func, half, dim = {"rastrigin": (plain_rastrigin, 5.12, 30), "ackley": (plain_ackley, 32.768, 200)}[name]
+    return func, np.full(dim, -half), np.full(dim, half)
+
+
+def counted(func):
+    def wrapper(x):
+        wrapper.calls += 1
+        return func(x)
+
+    wrapper.calls = 0
+    return wrapper
+
+
+def mealpy(optimizer, name, data, pop_size, iterations, seed):
+    import mealpy as m
+
+    kinds = {
+        "mfo": m.MFO.OriginalMFO,
+        "fa": m.FFA.OriginalFFA,
+        "mpa": m.MPA.OriginalMPA,
+        "gwo": m.GWO.OriginalGWO,
+    }
+    kinds |= {"pso": m.PSO.OriginalPSO, "abc": m.ABC.OriginalABC, "ga": m.GA.BaseGA}
+    func, low, high = problem(name, data)
+    func = counted(func)
+    task = {"obj_func": func, "bounds": m.FloatVar(low, high), "minmax": "min", "log_to": None}
+    return lambda: (kinds[optimizer](iterations, pop_size).solve(task, seed=seed).target.fitness, func.calls)
+
+
+def niapy(optimizer, name, data, pop_size, iterations, seed):
+    from niapy.algorithms import basic
+    from niapy.problems import Problem
+    from niapy.task import Task
+
+    kinds = {"mfo": basic.MothFlameOptimizer, "fa": basic.FireflyAlgorithm, "kh": basic.KrillHerd}
+    kinds |= {"gwo": basic.GreyWolfOptimizer, "pso": basic.ParticleSwarmOptimization}
+    kinds |= {"abc": basic.ArtificialBeeColonyAlgorithm, "ga": basic.GeneticAlgorithm}
+    func, low, high = problem(name, data)
+
+    class Wrapped(Problem):
+        def _evaluate(self, x):
+            return func(x)
+
+    task = Task(Wrapped(len(low), low, high), max_iters=iterations)
+    return lambda: (kinds[optimizer](population_size=pop_size, seed=seed).run(task)[1], task.evals)
+
+
+def pyswarms(optimizer, name, data, pop_size, iterations, seed):
+    from pyswarms.single import GlobalBestPSO
+    from pyswarms.utils.functions.single_obj import rastrigin
+
+    _, low, high = problem(name, data)
+    func = rastrigin if name == "rastrigin" else kmeans_error(np.load(data), 3, batched=True)
+    np.random.seed(seed)  # noqa: NPY002  (pyswarms has no other way)
+    swarm = GlobalBestPSO(pop_size, len(low), {"c1": 1.49, "c2": 1.49, "w": 0.72}, bounds=(low, high))
+    return lambda: (swarm.optimize(func, iterations, verbose=False)[0], pop_size * iterations)
+
+
+def pygmo(optimizer, name, data, pop_size, iterations, seed):
+    import pygmo as pg
+
+    func, low, high = problem(name, data)
+
+    class Wrapped:
+        def fitness(self, x):
+            return [func(x)]
+
+        def get_bounds(self):
+            return low, high
+
+    def run():
+        population = pg.population(
+            pg.rastrigin(30) if name == "rastrigin" else Wrapped(), pop_size, seed=seed
+        )
+        population = pg.algorithm(getattr(pg, optimizer)(gen=iterations, seed=seed)).evolve(population)
+        return population.champion_f[0], population.problem.get_fevals()
+
+    return run
+
+
+def metacluster(data, pop_size, iterations, seed):
+    from metacluster import Data, MhaKCentersClustering
+
+    X, model = (
+        np.load(data),
+        MhaKCentersClustering("OriginalPSO", {"epoch": iterations, "pop_size": pop_size}, seed),
+    )
+    three_classes = Data(X, np.arange(len(X)) % 3)  # it takes k from the number of classes
+
+    def run():
+        model.fit(three_classes, obj="SSEI", verbose=False)
+        return model.convergence[-1], pop_size * (iterations + 1)
+
+    return run
+
+
+def skfuzzy(data, k, iterations, seed):
+    from skfuzzy import cmeans
+
+    X = np.load(data)
+    return lambda: (cmeans(X.T, k, 2.0, error=0, maxiter=iterations + 1, seed=seed)[4][-1], iterations)
+
+
+def s_dbw(data, labels, seed):
+    from s_dbw import S_Dbw
+
+    X, y = np.load(data), np.array(labels)
+    return lambda: (S_Dbw(X, y, method="Halkidi", nearest_centr=False), 1)
+
+
+def bkmeans(data, k, seed):
+    from bkmeans import BKMeans
+
+    X = np.load(data)
+    return lambda: (BKMeans(n_clusters=k, random_state=seed).fit(X).inertia_, 1)
+
+
+if __name__ == "__main__":
+    logging.disable()
+    replies, sys.stdout = sys.stdout, sys.stderr
+    for line in sys.stdin:
+        request = json.loads(line)
+        work = globals()[request.pop("job")](**request)
+        start = time.perf_counter()
+        value, count = work()
+        print(json.dumps([time.perf_counter() - start, float(value), int(count)]), file=replies, flush=True)

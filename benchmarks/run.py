@@ -1,0 +1,35 @@
+"""Time swarmlib beside its peers. A ratio above 1 means that swarmlib is faster."""
+
+import os
+
+os.environ |= dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
+)
+
+import argparse  # noqa: E402  (the thread limits must come before NumPy)
+from importlib import import_module  # noqa: E402
+from pathlib import Path  # noqa: E402
+
+PARTS = {
+    "optimisers": ["usual_libraries", "fast_libraries", "swarm_kmeans"],
+    "kernels": ["kmeans_error", "affinity", "fuzzy", "s_dbw"],
+    "kmeans": ["races", "optima"],
+    "commands": ["start_up", "two_cores", "sweeps", "reproduce", "own_table"],
+    "growth": ["growth"],
+    "rules_for_k": ["rules_for_k"],
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Groups and parts: {PARTS}")
+    parser.add_argument("only", nargs="*", help="groups or parts to run (default: all)")
+    parser.add_argument(
+        "--instances", type=Path, help="a folder of k-means instances, NAME.csv and best-known.csv"
+    )
+    arguments = parser.parse_args()
+    if unknown := set(arguments.only) - {name for group, parts in PARTS.items() for name in (group, *parts)}:
+        parser.error(f"unknown: {', '.join(unknown)}")
+    for group, parts in PARTS.items():
+        for part in parts:
+            if not arguments.only or {group, part} & set(arguments.only):
+                print(f"\n== {part}", flush=True)
+                getattr(import_module(group), part)(arguments.instances)
