@@ -92,11 +92,21 @@ def load(
     values = {j: np.array([as_number(cell, mark) for cell in columns[j]]) for j in numeric}
     used, set_aside = choose_features(table, values, label_at, features)
     X, kept, mended = complete(table, np.column_stack([values[j] for j in used]), used, missing)
+    if (
+        label_at is not None
+        and (blank := np.flatnonzero(kept & (np.array(columns[label_at], object) == ""))).size
+    ):
+        where = f"Row {table.numbers[blank[0]]}, column {table.names[label_at]!r}"
+        raise ValueError(f"{where} has no class. Fill it in, or name no label column.")
 
     notes = [f"Read as {cells.origin}."]
     notes += ["It has decimal commas."] * (mark == "comma") + ["It has no header."] * (not table.given_names)
     notes += [f"Passed over {table.title_rows} line(s) above the table."] * bool(table.title_rows) + mended
-    for j in values if mark == "comma" else ():  # the table is written back with decimal points
+    grouped = re.compile(rf"[+-]?\d{{1,3}}{'[.]' if mark == 'comma' else ','}\d{{3}}")
+    for j in used:  # such a cell could be a decimal, were it not for the rest of the file
+        if cell := next(filter(grouped.fullmatch, columns[j]), None):
+            notes.append(f"In {table.names[j]}, {cell} is read as {as_number(cell, mark):.0f}.")
+    for j in used if mark == "comma" else ():  # the features are written back with decimal points
         pairs = zip(columns[j], np.isnan(values[j]))
         columns[j] = [cell if bad else cell.replace(".", "").replace(",", ".") for cell, bad in pairs]
     y = None if label_at is None else _classes(columns[label_at])[kept]

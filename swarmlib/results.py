@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,6 +11,7 @@ FORMAT_VERSION = 1
 RECORD = "run.json"  # written last, so a folder that has it is whole
 MANIFEST = ".swarmlib-files.json"  # the name and size of every file that we wrote
 STAGING = ".swarmlib-staging"
+_SIGNED_NUMBER = re.compile(r"[+-][$€£¥]?[\d.,]*([eE][+-]?\d+)?%?")
 
 
 def manifest(folder: Path) -> dict[str, int]:
@@ -50,9 +52,21 @@ def as_json(value: object) -> bytes:
 
 def as_text(cell: object) -> object:
     """Keep a spreadsheet from running text as a formula. Numbers keep their sign."""
-    if not isinstance(cell, str) or not cell.lstrip().startswith(("=", "+", "-", "@")):
-        return cell
-    return cell if not cell[1:].strip("0123456789.,eE+- ") and cell[0] in "+-" else f"'{cell}"
+    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if risky and not _SIGNED_NUMBER.fullmatch(str(cell)) else cell
+
+
+def check_kind(folder: Path, kind: str) -> None:
+    """Fail if the folder holds results of another kind, which writing would replace."""
+    ours, found = manifest(folder), kind
+    if "index.html" in ours:
+        found = "reproduce"
+    elif "sweep.json" in ours and (folder / "sweep.json").exists():
+        found = f"a sweep of {json.loads((folder / 'sweep.json').read_bytes())['notebook']}"
+    elif RECORD in ours and (folder / RECORD).exists():
+        found = read_record(folder)["notebook"]
+    if found != kind:
+        raise FileExistsError(f"{folder} holds the results of {found}. Choose another folder.")
 
 
 def check_free(folder: Path, names: Iterable[str] = ("runs.csv", "curves.csv", "claims.csv", RECORD)) -> None:

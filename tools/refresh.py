@@ -31,7 +31,9 @@ def verdict_table(claims: list[dict[str, str]]) -> str:
     """Which claims got which verdict, for the head of a notebook."""
     readings = {"As stated": {claim["claim"]: claim["verdict"] for claim in claims}}
     if any(claim["alternative_verdict"] for claim in claims):
-        readings["With our repairs"] = {c["claim"]: c["alternative_verdict"] or c["verdict"] for c in claims}
+        readings["Repaired, or read charitably"] = {
+            c["claim"]: c["alternative_verdict"] or c["verdict"] for c in claims
+        }
     rows = [[v, *(", ".join(c for c in own if own[c] == v) for own in readings.values())] for v in COLOURS]
     return markdown_table([["Verdict", *readings], *(row for row in rows if any(row[1:]))])
 

@@ -3,12 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
 from ..paths import BUNDLED
-from ..results import check_free, manifest, write_folder
+from ..results import check_free, check_kind, manifest, write_folder
 from .kernel import Kernel, NotebookError
-from .pages import as_html
+from .pages import report_pages
 from .reproduce import absolute, execute, settings_for
 
 OUTPUTS = ("clusters.csv", "report.html", "report.ipynb", "summary.txt")
@@ -26,6 +24,7 @@ def cluster(file: str, out: Path, options: dict[str, Any]) -> str:
         (out / n).exists() and source.samefile(out / n) for n in (*OUTPUTS, *manifest(out))
     ):
         raise ValueError(f"The results would overwrite the input, {file}. Choose another folder with --out.")
+    check_kind(out, "your_data")
     check_free(out)
     check_free(out, OUTPUTS)
     with Kernel() as kernel:
@@ -33,9 +32,5 @@ def cluster(file: str, out: Path, options: dict[str, Any]) -> str:
             notebook, files = execute(kernel, "your_data", settings)
         except NotebookError as error:
             raise ValueError(str(error).removeprefix("ValueError: ")) from error
-    pages = {
-        "report.ipynb": nbformat.writes(notebook).encode(),
-        "report.html": as_html(notebook, show_code=False),
-    }
-    write_folder(out, files | pages)
+    write_folder(out, files | report_pages(notebook))
     return f"{files['summary.txt'].decode()}\nLabels: {out / 'clusters.csv'}\nReport: {out / 'report.html'}"

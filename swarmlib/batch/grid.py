@@ -85,6 +85,8 @@ def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any]) -> P
             raise ValueError(f"{source} is past the limit of {MAX_FILE_BYTES // 10**6} MB.")
         content = path.read_bytes()
         inputs[copy := f"inputs/{digest(content)}/{path.name}"] = content
+        if sum(Path(other).name == path.name for other in inputs) > 1:
+            raise ValueError(f"Two files are named {path.name}, so their results would mix. Rename one.")
         return copy
 
     def checked(parameter: str, value: Any) -> tuple[str, Any]:

@@ -31,6 +31,13 @@ def as_html(notebook: nbformat.NotebookNode, show_code: bool = True) -> bytes:
     return exporter.from_notebook_node(notebook, {"metadata": {"name": title(notebook)}})[0].encode()
 
 
+def report_pages(notebook: nbformat.NotebookNode) -> dict[str, bytes]:
+    return {
+        "report.ipynb": nbformat.writes(notebook).encode(),
+        "report.html": as_html(notebook, show_code=False),
+    }
+
+
 def read_claims(folder: Path) -> list[dict[str, str]]:
     with open(folder / "claims.csv", encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
@@ -42,7 +49,9 @@ def scoreboard(claims: dict[str, list[dict[str, str]]]) -> list[list[str]]:
     for paper, own in claims.items():
         readings = {"as stated": [claim["verdict"] for claim in own]}
         if any(claim["alternative_verdict"] for claim in own):
-            readings["with our repairs"] = [claim["alternative_verdict"] or claim["verdict"] for claim in own]
+            readings["repaired or charitable"] = [
+                claim["alternative_verdict"] or claim["verdict"] for claim in own
+            ]
         for reading, verdicts in readings.items():
             rows.append([paper, reading, *(str(Counter(verdicts)[verdict]) for verdict in COLOURS)])
     return rows
@@ -67,7 +76,7 @@ def _section(folder: Path, heading: str, claims: list[dict[str, str]]) -> str:
         f"<p><b>{link(f'{name}.html', 'Read the notebook')}</b> · {' · '.join(link(f, f) for f in main)}</p>",
         f'<img src="{name}/{quote(figure)}" alt="A key figure of {escape(heading)}">' if figure else "",
     ]
-    rows = [["Claim", "The paper says", "As stated", "With our repair"]]
+    rows = [["Claim", "The paper says", "As stated", "Repaired or charitable"]]
     for claim in claims:
         other = claim["alternative_verdict"]
         repaired = f"{badge(other)} {escape(claim['alternative_reading'])}" if other else ""

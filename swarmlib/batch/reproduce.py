@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from ..parameters import check_names, declared, resolve
 from ..paths import BUNDLED, notebook_path
-from ..results import check_free, write_folder
+from ..results import check_free, check_kind, write_folder
 from .kernel import Kernel, NotebookError
 from .pages import as_html, index
 
@@ -48,8 +48,10 @@ def reproduce(names: Sequence[str], given: dict[str, Any], out: Path) -> Iterato
     known = {name: declared(name) for name in names}
     check_names(given, {key for defaults in known.values() for key in defaults})
     plans = {name: settings_for(name, {k: v for k, v in given.items() if k in known[name]}) for name in names}
+    check_kind(out, "reproduce")
     check_free(out, ["index.html"])
     for name in names:
+        check_kind(out / name, name)
         check_free(out / name)
         check_free(out / name, [f"{name}.ipynb", f"{name}.html"])
     with Kernel() as kernel:

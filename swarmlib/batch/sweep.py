@@ -5,16 +5,15 @@ import io
 from collections.abc import Iterable
 from pathlib import Path
 
-import nbformat
 from filelock import FileLock, Timeout
 from joblib import cpu_count
 from tqdm import tqdm
 
 from ..paths import notebook_path
-from ..results import FORMAT_VERSION, as_json, as_text, check_free, write_folder
+from ..results import FORMAT_VERSION, as_json, as_text, check_free, check_kind, write_folder
 from .grid import Plan, Point
 from .kernel import Kernel
-from .pages import as_html
+from .pages import report_pages
 from .workers import Outcome, run_locally, run_on_dask
 
 
@@ -27,6 +26,7 @@ def sweep(
     report: bool = True,
 ) -> tuple[int, dict[Point, str]]:
     """Return the number of points that were run, and the errors of those that failed."""
+    check_kind(out, f"a sweep of {plan.name}")
     out.mkdir(parents=True, exist_ok=True)
     lock, errors = FileLock(out / ".swarmlib.lock"), {}
     try:
@@ -101,8 +101,4 @@ def write_report(out: Path) -> None:
         notebook, files = kernel.run(
             notebook_path("sweep_report").read_bytes(), {"sweep_dir": str(out.absolute())}
         )
-    pages = {
-        "report.ipynb": nbformat.writes(notebook).encode(),
-        "report.html": as_html(notebook, show_code=False),
-    }
-    write_folder(out / "report", files | pages)
+    write_folder(out / "report", files | report_pages(notebook))

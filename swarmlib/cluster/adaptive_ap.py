@@ -10,8 +10,7 @@ import numpy as np
 
 from ..rules import Count
 from .affinity import Messages
-from .base import Clusterer
-from .faap import Fitness, exemplar_cost, useful_box
+from .faap import ExemplarClusterer, Fitness, choosable, exemplar_cost, useful_box
 from .points import Points
 
 
@@ -32,7 +31,7 @@ class Oscillation:
 
 
 @dataclass(repr=False, eq=False)
-class AdaptiveAffinityPropagation(Clusterer):
+class AdaptiveAffinityPropagation(ExemplarClusterer):
     """One long run that lowers the preference whenever the exemplars are stable, and keeps the best partition.
 
     Wang's method is `fitness="silhouette", scan="wang"`. It starts at half the median similarity, falls in
@@ -59,11 +58,7 @@ class AdaptiveAffinityPropagation(Clusterer):
     verbose: bool = False
 
     def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
-        messages, cost = Messages(points), exemplar_cost(points, self.fitness)
-        if points.n < 3 or messages.n_distinct < 2:
-            raise ValueError(
-                f"Affinity propagation needs 3 rows or more, not all alike; got n_samples={points.n}."
-            )
+        messages, cost = choosable(points), exemplar_cost(points, self.fitness)
         stable = {tuple(messages.exemplars()): settings for settings in self._scan(messages)}
         usable = [exemplars for exemplars in stable if cost(exemplars) < math.inf]
         if not usable:
@@ -113,6 +108,3 @@ class AdaptiveAffinityPropagation(Clusterer):
                     )
                     preference = lowered(k, 1) if damping >= 0.85 else preference
                 tick()
-
-    def _describe(self, points: Points, centres: np.ndarray) -> None:
-        self.labels_ = points.nearest(centres)[0]

@@ -11,10 +11,19 @@ import numpy as np
 from ..rules import Count, Natural, PopSize
 from . import choose_k
 from .affinity import Messages
-from .base import SwarmClusterer
+from .base import Clusterer, SwarmClusterer
 from .points import Points
 
 Fitness = Literal["separation", "silhouette", "calinski", "distance"]
+
+
+def choosable(points: Points) -> Messages:
+    """The messages of data for which there is a number of clusters to choose."""
+    if points.n < 3 or points.distinct(2) < 2:
+        raise ValueError(
+            f"Choosing the number of clusters needs 3 rows or more, not all alike; got n_samples={points.n}."
+        )
+    return Messages(points)
 
 
 def exemplar_cost(points: Points, fitness: Fitness | Callable[[np.ndarray], float]) -> Callable[..., float]:
@@ -26,7 +35,7 @@ def exemplar_cost(points: Points, fitness: Fitness | Callable[[np.ndarray], floa
             return math.inf
         labels, squared = points.nearest(points.rows[list(exemplars)])
         if callable(fitness):
-            return float(fitness(labels))
+            return min(math.inf, float(fitness(labels)))  # this turns NaN into inf
         return float(squared.sum()) if fitness == "distance" else -getattr(choose_k, fitness)(points, labels)
 
     return cost
@@ -50,8 +59,15 @@ Box = Literal["useful", "paper"]
 BOXES = {"useful": useful_box, "paper": paper_box}
 
 
+class ExemplarClusterer(Clusterer):
+    """Its centres are rows of the data, and its objective is set by the search for them."""
+
+    def _describe(self, points: Points, centres: np.ndarray) -> None:
+        self.labels_ = points.nearest(centres)[0]
+
+
 @dataclass(repr=False, eq=False)
-class FAAP(SwarmClusterer):
+class FAAP(SwarmClusterer, ExemplarClusterer):
     """Each firefly is a pair (preference, damping), scored by a whole run of affinity propagation.
 
     The paper's method is `fitness="distance", box="paper"`. That fitness always wants more clusters, and that
@@ -86,9 +102,7 @@ class FAAP(SwarmClusterer):
     verbose: bool = False
 
     def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
-        messages, cost = Messages(points), exemplar_cost(points, self.fitness)
-        if points.n < 3 or messages.n_distinct < 2:
-            raise ValueError(f"FAAP needs 3 rows or more, not all alike; got n_samples={points.n}.")
+        messages, cost = choosable(points), exemplar_cost(points, self.fitness)
         lowest, highest = BOXES[self.box](messages)
         trials, found = [], []
 
@@ -124,6 +138,3 @@ class FAAP(SwarmClusterer):
         self.preference_, self.damping_, _, self.objective_, _ = map(float, self.trials_[best])
         self.cluster_centers_indices_, self.n_clusters_ = np.array(found[best]), len(found[best])
         return points.rows[self.cluster_centers_indices_]
-
-    def _describe(self, points: Points, centres: np.ndarray) -> None:
-        self.labels_ = points.nearest(centres)[0]

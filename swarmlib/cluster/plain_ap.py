@@ -9,15 +9,14 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ..rules import Count, Range
 from .affinity import Messages
-from .base import Clusterer
-from .faap import BOXES, Box, Fitness, exemplar_cost
+from .faap import BOXES, Box, ExemplarClusterer, Fitness, exemplar_cost
 from .points import Points
 
 GRID_POINTS = 20
 
 
 @dataclass(repr=False, eq=False)
-class PlainAffinityPropagation(Clusterer):
+class PlainAffinityPropagation(ExemplarClusterer):
     """`preference` is a number, the "median" similarity, or a logarithmic "grid" over FAAP's `box`.
 
     `fitness` picks among the grid's converged runs, as in `FAAP`, and is the `objective_`. `n_iter_` counts
@@ -50,6 +49,3 @@ class PlainAffinityPropagation(Clusterer):
         if self.preference == "grid":
             return list(np.geomspace(*BOXES[self.box](messages), GRID_POINTS))
         return [messages.median if self.preference == "median" else float(self.preference) / unit / unit]
-
-    def _describe(self, points: Points, centres: np.ndarray) -> None:
-        self.labels_ = points.nearest(centres)[0]

@@ -24,6 +24,7 @@ class Cells:
 
     rows: list[list[str]]
     numbers: list[int]
+    widths: list[int]  # with the trailing empty cells
     separator: str | None  # None for Excel
     origin: str
 
@@ -38,7 +39,7 @@ def read_cells(path: Path) -> Cells:
         rows, separator, origin = _excel(path) if is_excel else _text(path)
     except (CalamineError, csv.Error, UnicodeDecodeError) as error:
         raise ValueError(f"{path.name} cannot be read as a table: {error}.") from error
-    cells = Cells([], [], separator, origin)
+    cells = Cells([], [], [], separator, origin)
     for number, raw in enumerate(rows, 1):
         row = list(map(str.strip, raw))
         while row and not row[-1]:
@@ -46,6 +47,7 @@ def read_cells(path: Path) -> Cells:
         if row:
             cells.rows.append(row)
             cells.numbers.append(number)
+            cells.widths.append(len(raw))
     if not cells.rows:
         raise ValueError(f"{path.name} is empty.")
     return cells
@@ -53,7 +55,10 @@ def read_cells(path: Path) -> Cells:
 
 def _excel(path: Path) -> tuple[list[list[str]], None, str]:
     with CalamineWorkbook.from_path(str(path)) as book:
-        sheet = max(map(book.get_sheet_by_name, book.sheet_names), key=lambda s: s.height * s.width)
+        sheet = max(
+            (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names),
+            key=lambda s: s.height * s.width,
+        )
         rows = sheet.to_python(skip_empty_area=False)
         origin = f"the sheet {sheet.name!r}" + (
             f", the largest of {len(book.sheet_names)}" if book.sheet_names[1:] else ""
@@ -74,14 +79,20 @@ def _text(path: Path) -> tuple[list[list[str]], str, str]:
     lines = list(io.StringIO(text, newline=None))
     filled = [line.strip(" \n") for line in lines[:400] if line.strip()][:100]
     sample = re.sub(" +", " ", "\n".join(filled[len(filled) // 3 :]))  # below any title
-    sample = re.sub(r" ?([,;\t|]) ?", r"\1", sample)
+    sample = re.sub(r" ?([,;\t|]) ?| ?[$€£¥%]", r"\1", sample)  # these only confuse the detector
     dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS) if sample else None
     separator = dialect.delimiter if dialect and dialect.delimiter else "\x1f"  # one column has none
     if separator == " ":
         lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
     rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    if text.count('"') % 2 and len(rows) < len(lines):
-        raise ValueError(f"{path.name} has a quotation mark that is never closed.")
+    if len(rows) < len(lines):  # cells span lines, which a stray quotation mark also brings about
+        try:
+            list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+        except csv.Error:
+            row = next(i for i, cells in enumerate(rows, 1) if any("\n" in cell for cell in cells))
+            raise ValueError(
+                f"From row {row} on, {path.name} has a quotation mark that is never closed."
+            ) from None
     names = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
     return (
         rows,

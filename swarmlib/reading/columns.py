@@ -11,7 +11,7 @@ from .layout import Table
 _IDENTIFIER = re.compile(
     r"(?i:(.*[ _.-])?(id|uuid)|id[ _.-].*|unnamed: \d+)|.*[a-z](Id|ID)|.*(编号|序号|学号)"
 )
-_COUNTER = re.compile(r"(?i)|#|index|idx|row|key|code|(.*[ _.-])?(no|nr|num|number)\.?")
+_COUNTER = re.compile(r"(?i)|#|index|idx|row|key|code|.*id|(.*[ _.-])?(no|nr|num|number)\.?")
 _DATE = re.compile(r"(?i)(.*[ _.-])?(date|datetime|timestamp)|.*日期")
 _EIGHT_DIGIT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _CLASSES = re.compile(r"(?i)class|label|target|cluster|cluster_input")
@@ -52,7 +52,9 @@ def choose_features(
         used = [j for j, reason in reasons.items() if not reason]
     else:
         used = list(
-            dict.fromkeys(find_column(table, name) for name in ([asked] if isinstance(asked, str) else asked))
+            dict.fromkeys(
+                find_column(table, name) for name in ([asked] if isinstance(asked, str | int) else asked)
+            )
         )
     for j in used:
         if j not in values:
@@ -73,15 +75,16 @@ def _reason(table: Table, j: int, values: np.ndarray) -> str | None:
     """Why a column of numbers is no feature, if it is none."""
     name, known = table.given_names[j] if table.given_names else "", values[~np.isnan(values)]
     whole = (known % 1 == 0).all()
+    distinct, steps = whole and len(np.unique(known)) == len(values), np.diff(values)
+    consecutive = (steps == 1).all() or (j == 0 and np.ptp(values) == len(values) - 1)
     if _IDENTIFIER.fullmatch(name):
         return "an identifier"
-    if whole and len(np.unique(known)) == len(values):
-        steps = np.diff(values)
-        if len(values) > 3 and ((steps == 1).all() or (j == 0 and np.ptp(values) == len(values) - 1)):
-            return "a row number"
-        leads = j == 0 and len(values) > 20 and (known.min() >= 1000 or (steps > 0).all())
-        if leads if not table.given_names else not name or _COUNTER.fullmatch(name):
-            return "an identifier"
+    if distinct and consecutive and len(values) > 3:
+        return "a row number"
+    index = table.given_names and whole and j == 0 and name.lower() in ("", "index")
+    leads = j == 0 and len(values) > 20 and ((steps > 0).all() or (not name and known.min() >= 1000))
+    if index or (distinct and (leads or _COUNTER.fullmatch(name))):
+        return "an identifier"
     if _DATE.fullmatch(name) or all(_EIGHT_DIGIT_DATE.fullmatch(row[j]) for row in table.rows if row[j]):
         return "dates"
     if whole and _CLASSES.fullmatch(name):
@@ -112,5 +115,5 @@ def complete(
     more = f" (and {gaps.sum() - 1} more cells)" if gaps.sum() > 1 else ""
     raise ValueError(
         f"Row {table.numbers[i]}, column {table.names[used[q]]!r} {fault}{more}. "
-        "Mend it, or pass --missing skip or --missing median."
+        "Mend it, or use the `missing` option of swarmlib cluster or load: skip or median."
     )

@@ -15,13 +15,18 @@ _PATTERNS = {
 _TO_PLAIN = {
     name: str.maketrans({mark: ".", group: "", "'": "", " ": ""}) for name, (mark, group) in _MARKS.items()
 }
-_LOOKALIKES = str.maketrans("\u2212\u00a0\u202f\u2019", "-  '")
+_LOOKALIKES = str.maketrans("\u2212\u00a0\u202f\u2019\uff0e", "-  '.")
+_CURRENCY = re.compile(r" ?[$€£¥] ?")
 
 
 def as_number(cell: str, decimal: str) -> float:
     """The cell's value, or NaN if it is not a finite number."""
     cell = cell if cell.isascii() else cell.translate(_LOOKALIKES)
-    value = float(cell.translate(_TO_PLAIN[decimal])) if _PATTERNS[decimal].fullmatch(cell) else math.nan
+    if not _PATTERNS[decimal].fullmatch(cell):  # spreadsheets save money and percentages as they show them
+        bare = _CURRENCY.sub("", cell, count=1).removesuffix("%").strip()
+        shown = bare != cell and _PATTERNS[decimal].fullmatch(bare)
+        return as_number(bare, decimal) / (100 if cell.endswith("%") else 1) if shown else math.nan
+    value = float(cell.translate(_TO_PLAIN[decimal]))
     return value if math.isfinite(value) else math.nan
 
 
@@ -52,6 +57,6 @@ def decimal_mark(cells: Iterable[tuple[int, str]], separator: str | None) -> str
     if open_case:
         raise ValueError(
             f"Row {open_case[0]} has {open_case[1]!r}, which may be a decimal or a number of thousands. "
-            "Say which mark is the decimal one, with --decimal point or --decimal comma."
+            "Name the decimal mark with the `decimal` option of swarmlib cluster or load: point or comma."
         )
     return "comma" if separator == ";" else "point"

@@ -4,6 +4,6 @@ from . import plots
 from .baselines import Restarts, differential_evolution
 from .claims import Check, Evidence, Ledger, Undecided, compare, correlation, parts, share
 from .notebook import Study
-from .runs import curve_shape, curves, first_within, optimizer_runs, repeat
-from .tables import dataset_table, grid, summary
+from .runs import ablations, curve_shape, curves, first_within, optimizer_runs, repeat
+from .tables import dataset_table, grid, relative, summary
 from .text import say, source

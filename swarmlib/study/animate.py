@@ -9,6 +9,7 @@ import numpy as np
 import PIL.Image
 from IPython.display import Image
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
@@ -20,14 +21,14 @@ from . import plots
 
 
 def landscape(ax: Axes, func: Callable[..., Any], bounds: ArrayLike, batched: bool = False) -> None:
-    """Shade a function of two variables, lighter being lower. Each shade covers an equal area."""
+    """Shade a function of two variables, lighter being lower. Shades go by rank, so any scale will do."""
     box = np.asarray(bounds, dtype=float)
     if box.shape != (2, 2):
         raise ValueError(f"Only a function of two variables can be drawn; got bounds of shape {box.shape}.")
     x, y = np.meshgrid(*(np.linspace(low, high, 120) for low, high in box))
     points = np.column_stack([x.ravel(), y.ravel()])
     values = np.nan_to_num(func(points) if batched else [func(point) for point in points], nan=np.inf)
-    ax.contourf(x, y, rankdata(values).reshape(x.shape), levels=8, cmap="Greys", vmax=1.9 * x.size)
+    ax.contourf(x, y, np.sqrt(rankdata(values) / x.size).reshape(x.shape), levels=12, cmap="Greys", vmax=1.8)
     ax.set(xlabel="first coordinate", ylabel="second coordinate")
 
 
@@ -64,7 +65,7 @@ def swarms(
         landscape(ax, func, bounds, batched)
         ax.label_outer()
         dots = ax.plot([], [], "o", markersize=4, color=plots.colour(name.split(":")[0]))[0]
-        best = ax.plot([], [], "*", markersize=11, color=plots.RED, markeredgecolor="white")[0]
+        best = ax.plot([], [], "*", markersize=16, color=plots.RED, markeredgecolor="white")[0]
         parts.append((trace(func, bounds, optimizer, **settings), dots, best, _caption(ax)))
 
     def draw(i: int) -> list[Any]:
@@ -132,7 +133,10 @@ def _film(figure: Figure, draw: Callable[[int], list[Any]], count: int) -> Image
         for artist in draw(i):
             figure.draw_artist(artist)
         frames.append(PIL.Image.fromarray(np.array(canvas.buffer_rgba())[..., :3]))
-    palette = frames[0].quantize(64, method=PIL.Image.Quantize.MAXCOVERAGE)
+    tints = [1 - share * (1 - np.array(to_rgb(c))) for c in plots.PALETTE for share in (1, 0.75, 0.5)]
+    greys = np.linspace([0, 0, 0], [1, 1, 1], 52)
+    palette = PIL.Image.new("P", (1, 1))  # one small palette for all frames keeps the file small
+    palette.putpalette((255 * np.vstack([greys, tints])).round().astype(np.uint8).tobytes())
     first, *rest = (frame.quantize(palette=palette, dither=PIL.Image.Dither.NONE) for frame in frames)
     first.save(
         film := io.BytesIO(), "PNG", save_all=True, append_images=rest, duration=[250] * len(rest) + [1500]

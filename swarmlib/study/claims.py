@@ -46,6 +46,13 @@ class Check:
     unless_significant: bool = False
 
 
+TOO_FEW = Check("", False, "", p=1.0, smallest_p=1.0)  # returned, not raised, since a missing run outranks it
+
+
+def too_few(*samples: Any) -> bool:
+    return min(map(len, samples)) < FEWEST_RUNS
+
+
 def holm(p_values: ArrayLike) -> np.ndarray:
     p = np.asarray(p_values, dtype=float)
     order, adjusted = p.argsort(kind="stable"), np.empty(len(p))
@@ -73,8 +80,8 @@ def interval(value: float, low: float, high: float) -> str:
 def compare(case: str, what: str, a: ArrayLike, b: ArrayLike, lower: bool = True) -> Check:
     """Whether `a` tends to be lower than `b`, or higher."""
     a, b = settled(a), settled(b)
-    if min(len(a), len(b)) < FEWEST_RUNS:
-        raise Undecided("untestable", "too few runs to decide")
+    if too_few(a, b):
+        return TOO_FEW
     test = stats.mannwhitneyu(a, b, method="asymptotic")
     smallest = stats.mannwhitneyu(np.arange(len(a)), len(a) + np.arange(len(b)), method="asymptotic").pvalue
     below = test.statistic < len(a) * len(b) / 2
@@ -91,6 +98,8 @@ def compare_spread(case: str, what: str, a: ArrayLike, b: ArrayLike) -> Check:
     def difference(a: np.ndarray, b: np.ndarray, axis: int) -> np.ndarray:
         return a.std(axis=axis, ddof=1) - b.std(axis=axis, ddof=1)
 
+    if too_few(a, b):
+        return TOO_FEW
     a, b = (settled(sample) - np.median(settled(sample)) for sample in (a, b))
     test = stats.permutation_test((a, b), difference, n_resamples=4999, batch=500, rng=0)
     estimate = f"{what} = {interval(*bootstrap(difference, a, b))}"
@@ -106,6 +115,8 @@ def compare_spread(case: str, what: str, a: ArrayLike, b: ArrayLike) -> Check:
 def share(case: str, what: str, successes: ArrayLike, at_least: float = 0, at_most: float = 1) -> Check:
     """Whether a share of runs lies within limits, with its Wilson interval."""
     flags = np.asarray(successes, dtype=bool)
+    if too_few(flags):
+        return TOO_FEW
     low, high = stats.binomtest(int(flags.sum()), len(flags)).proportion_ci(method="wilson")
     estimate = f"{what} in {flags.sum()} of {len(flags)} [{low:.0%}, {high:.0%}]"
     return Check(case, bool(at_least <= flags.mean() <= at_most), estimate)
@@ -114,6 +125,8 @@ def share(case: str, what: str, successes: ArrayLike, at_least: float = 0, at_mo
 def correlation(case: str, what: str, a: ArrayLike, b: ArrayLike) -> Check:
     """Whether Spearman's rank correlation is negative, with Fisher's interval."""
     a, b = settled(a), settled(b)
+    if too_few(a):
+        return TOO_FEW
     if not np.ptp(a) or not np.ptp(b):
         return Check(case, False, f"{what}: none, as one of them never varies")
     rho, p = stats.spearmanr(a, b)
@@ -150,11 +163,7 @@ class Evidence:
         return rows
 
     def values(self, method: str, problem: str, column: str = "objective") -> np.ndarray:
-        for other in self.problems:  # a missing run outranks too few runs
-            self.rows(method, other)
-        if len(rows := self.rows(method, problem)) < FEWEST_RUNS:
-            raise Undecided("untestable", "too few runs to decide")
-        return rows[column].to_numpy()
+        return self.rows(method, problem)[column].to_numpy()
 
     def lower(self, method: str, rivals: Iterable[str], column: str = "objective") -> list[Check]:
         return self._against(method, rivals, column, compare)
@@ -190,9 +199,10 @@ class Evidence:
 
         checks = []
         for problem in self.problems:
-            found = bootstrap(of_medians, *(self.values(m, problem, column) for m in (method, rival)))
+            samples = [self.values(name, problem, column) for name in (method, rival)]
+            found = bootstrap(of_medians, *samples)
             estimate = f"{column}, {method} / {rival} = {interval(*found)}; limit {at_most:.3g}"
-            checks.append(Check(problem, found[0] <= at_most, estimate))
+            checks.append(TOO_FEW if too_few(*samples) else Check(problem, found[0] <= at_most, estimate))
         return checks
 
     def gain(self, method: str, rival: str, column: str, problem: str, claimed: float) -> list[Check]:
@@ -201,7 +211,10 @@ class Evidence:
         def relative(a: np.ndarray, b: np.ndarray, axis: int) -> np.ndarray:
             return 100 * (a.mean(axis=axis) / b.mean(axis=axis) - 1)
 
-        value, low, high = bootstrap(relative, *(self.values(m, problem, column) for m in (method, rival)))
+        samples = [self.values(name, problem, column) for name in (method, rival)]
+        if too_few(*samples):
+            return [TOO_FEW]
+        value, low, high = bootstrap(relative, *samples)
         estimate = (
             f"{column} gain over {rival} {value:+.1f}% [{low:+.1f}, {high:+.1f}]; paper {claimed:+.1f}%"
         )
@@ -211,8 +224,6 @@ class Evidence:
         self, method: str, rivals: Iterable[str], column: str, test: Callable[..., Check], what: str = ""
     ) -> list[Check]:
         pairs = [(problem, rival) for problem in self.problems for rival in list(rivals)]
-        for problem, rival in pairs:
-            self.rows(rival, problem)
         return [
             test(
                 problem,

@@ -48,6 +48,7 @@ class Study:
         namespace.update(self.settings)
         self.folder = Path(self.settings["output_dir"]).expanduser() if self.settings["output_dir"] else None
         if self.folder:
+            results.check_kind(self.folder, name)
             results.check_free(self.folder)
         self.ledger = Ledger()
         self.runs: dict[str, pd.DataFrame] = {}
@@ -57,6 +58,10 @@ class Study:
     @property
     def extras(self) -> bool:
         return self.settings.get("extras", True) and self.settings.get("methods") != []
+
+    def extra(self, runs: pd.DataFrame) -> pd.DataFrame:
+        """Runs of the paper's, for use in one of our additions: none if those are skipped."""
+        return runs if self.extras else runs[:0]
 
     def load(self, *generated: Dataset) -> list[Dataset]:
         """The data sets of the parameters, scaled, each with the number of clusters to seek.
@@ -69,6 +74,8 @@ class Study:
             data = own.get(source) or load(
                 source, label=None if source in BUNDLED else self.settings["label"]
             )
+            if data.name not in (*BUNDLED, *own):
+                say(*own_table.what_was_read(data))
             data = data.scaled(self.settings["scale"])
             if any(data.name == other.name for other in datasets):
                 raise ValueError(f"Two data sets are named {data.name}. Rename one of the files.")

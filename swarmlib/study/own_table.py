@@ -18,6 +18,12 @@ SAMPLE_ROWS = 10_000  # enough to choose k
 AFFORDABLE = 1e11  # steps for one fit, of which a core does some ten thousand million a second
 
 
+def what_was_read(data: Dataset) -> list[str]:
+    lines = [f"{data.name}: {len(data.kept)} rows and {data.X.shape[1]} features read.", *data.notes]
+    aside = ", ".join(f"{name} ({reason})" for name, reason in data.set_aside.items())
+    return [*lines, f"Set aside: {aside}."] if aside else lines
+
+
 def check_cluster_count(data: Dataset, k: int) -> None:
     if (distinct := Points(data.X).distinct(k)) < k:
         raise ValueError(f"{k} clusters were asked for, but {data.name} has only {distinct} distinct rows.")

@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 # Okabe and Ito's colours, then four of Paul Tol's; all stay distinct under the common colour blindnesses.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#444444"]
@@ -20,10 +20,10 @@ BLUE, RED, GREEN, PINK, ORANGE, SKY, GREY, INDIGO, WINE, OLIVE, TEAL = PALETTE
 _FAMILIES = {
     RED: ["RMFO-KMC"],
     BLUE: ["RMFO", "PSO", "PSOFCM", "PSO-GMM"],
-    SKY: ["KH", "MPA", "MPA-GMM", "AAP"],
+    SKY: ["KH", "AAP"],
     GREEN: ["FCM", "GWO", "GWO-GMM", "CABC"],
     ORANGE: ["MFO", "FA", "FAFCM", "FAAP", "HGA"],
-    PINK: ["MMDP + KMC", "CPSO", "AP"],
+    PINK: ["MMDP + KMC", "CPSO", "AP", "MPA", "MPA-GMM"],
     WINE: ["MMPA", "MMPA-GMM"],
     INDIGO: ["IKH", "IKH K-means"],
     GREY: ["KMC", "K-means", "Random"],
@@ -62,7 +62,7 @@ def use_style() -> None:
 def colour(method: str) -> str:
     """A variant, named "Method, what differs", has its method's colour."""
     family = method.split(",")[0]
-    return _COLOURS.get(family) or PALETTE[zlib.crc32(family.encode()) % len(PALETTE)]
+    return _COLOURS.get(family) or PALETTE[zlib.crc32(family.encode()) % PALETTE.index(GREY)]
 
 
 def plain(text: object) -> str:
@@ -93,10 +93,11 @@ def by_problem(runs: pd.DataFrame, **options: Any) -> tuple[Figure, list[tuple[A
     return figure, list(zip(axes, groups.values()))
 
 
-def legend(figure: Figure, columns: int = 4) -> Figure:
+def legend(figure: Figure, columns: int = 6) -> Figure:
     """One legend under all panels."""
     entries = {label: line for ax in figure.axes for line, label in zip(*ax.get_legend_handles_labels())}
     if entries:
+        columns = min(columns, max(1, int(figure.get_figwidth() / (0.6 + 0.075 * max(map(len, entries))))))
         figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
     return figure
 
@@ -155,18 +156,26 @@ def dots(runs: pd.DataFrame, column: str, xlabel: str, log: bool = False) -> Fig
             ax.scatter(
                 values, y + jitter.uniform(-0.22, 0.22, len(own)), s=11, color=colour(method), alpha=0.6, lw=0
             )
-            ax.plot([np.median(values)] * 2, [y - 0.38, y + 0.38], color="black", linewidth=1.2)
+            ax.plot([np.median(values)] * 2, [y - 0.38, y + 0.38], color="black", linewidth=1, zorder=0)
         ax.set_yticks(range(len(methods)), list(map(plain, methods)))
         ax.set(xlabel=xlabel, ylim=(len(methods) - 0.4, -0.6), xscale="log" if log else "linear")
-        if not log:
-            ax.xaxis.set_major_locator(MaxNLocator(3))
+        low, high = ax.get_xlim()
+        if not log or high < 4 * low:
+            ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+        elif high < 50 * low:
+            ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        if log and high < 50 * low:
+            ax.xaxis.set_major_formatter("{x:g}")
+        ax.minorticks_off()
     return figure
 
 
 def clusters(
     ax: Axes, X: np.ndarray, labels: Any = None, centres: np.ndarray | None = None, numbered: bool = False
 ) -> None:
-    """Points coloured by cluster, with centres as crosses. Wider data is shown by two principal components."""
+    """Points coloured by cluster, with centres as crosses and lone points ringed.
+
+    Wider data is shown by two principal components."""
     names = ("first feature", "second feature")
     if X.shape[1] > 2:
         from sklearn.decomposition import PCA
@@ -179,6 +188,8 @@ def clusters(
     codes = None if labels is None else np.unique(labels, return_inverse=True)[1]
     colours = "#999999" if codes is None else np.array(PALETTE)[codes % len(PALETTE)]
     ax.scatter(X[:, 0], X[:, -1], s=11, c=colours, alpha=0.75, linewidth=0, rasterized=len(X) > 2000)
+    if codes is not None and (lone := np.bincount(codes)[codes] <= 2).any():  # or they would be overlooked
+        ax.scatter(X[lone, 0], X[lone, -1], s=110, facecolor="none", edgecolor="black")
     if centres is not None:
         ax.scatter(
             centres[:, 0], centres[:, -1], s=80, marker="X", color="black", edgecolor="white", zorder=3

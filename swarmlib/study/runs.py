@@ -39,6 +39,11 @@ def optimizer_runs(optimizers: Mapping[str, Any], **settings: Any) -> dict[str, 
     return {name: partial(minimize, optimizer=o, batched=True, **settings) for name, o in optimizers.items()}
 
 
+def ablations(name: str, optimizer: Any, *switches: str) -> dict[str, Any]:
+    """Variants of an optimiser, each with one switch turned off."""
+    return {f"{name}, no {s.replace('_', ' ')}": clone(optimizer).set_params(**{s: False}) for s in switches}
+
+
 def repeat(
     methods: Mapping[str, Any],
     problems: Iterable[Dataset | Problem],

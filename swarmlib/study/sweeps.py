@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from . import plots
 # Objectives under different values of these are different quantities, and are never ranked together.
 CHANGES_MEANING = ("m", "n_clusters", "label", "scale", "fitness", "dim", "reg_covar")
 NOT_SETTINGS = ("seed", "n_runs", "datasets", "functions", "methods", "extras")  # they only choose the runs
-PAPER_EXPERIMENTS = ("main", "functions", "clustering", "k given")
+PAPER_EXPERIMENTS = ("main", "moths alone", "swarm alone", "functions", "clustering", "k given", "k chosen")
 MOST_PANELS = 12
 
 
@@ -44,6 +45,7 @@ class Sweep:
         numbers = pd.to_numeric(levels, errors="coerce")
         return levels if np.isnan(numbers).any() else [levels[i] for i in np.argsort(numbers)]
 
+    @cached_property
     def headline(self) -> pd.DataFrame:
         """The runs of the paper's own comparisons, each counted once however many points share it."""
         if self.runs.empty:
@@ -54,17 +56,22 @@ class Sweep:
             if own.any()
             else self.runs[self.runs["experiment"] == self.runs["experiment"].iloc[0]]
         )
-        return runs.drop_duplicates(["problem", "method", "run_seed", *self.varied])
+        runs = runs.assign(
+            problem=runs["problem"].mask(runs["experiment"] == "k chosen", runs["problem"] + ", miss in k")
+        )
+        runs = runs.drop_duplicates(["problem", "method", "run_seed", *self.varied])
+        # To eight digits, so that rounding noise neither picks a winner nor colours a heat map.
+        return runs.assign(objective=runs["objective"].map("{:.8g}".format).astype(float))
 
     def _panels(self, shown: list[str], by_method: bool = False) -> tuple[str, dict[str, pd.DataFrame]]:
         """The column that may be compared across the `shown` parameters, and the runs of each panel."""
         column = "ari" if set(shown) & set(self.meaning) else "objective"
-        runs = self.headline()
+        runs = self.headline
         runs = runs.dropna(subset=column) if column in runs else runs[:0]
         apart = [name for name in self.meaning if name not in shown]
         panels = {}
         for (problem, *rest), rows in runs.groupby(["problem", *apart, *["method"] * by_method], sort=False):
-            if not by_method or rows.groupby(shown)[column].mean().nunique() > 1:
+            if not by_method or rows.groupby(shown)[column].mean().map("{:.7g}".format).nunique() > 1:
                 names = [f"{name}={value}" for name, value in zip(apart, rest)] + rest[len(apart) :]
                 panels[", ".join([problem, *names])] = rows
         return column, dict(list(panels.items())[:MOST_PANELS])
@@ -105,27 +112,26 @@ class Sweep:
         return pd.DataFrame.from_dict(rows, orient="index")
 
     def _best_settings(self) -> Iterator[tuple[tuple[str, ...], dict[str, object]]]:
-        for (problem, method, *levels), runs in self.headline().groupby(
+        for (problem, method, *levels), runs in self.headline.groupby(
             ["problem", "method", *self.meaning], sort=False
         ):
             by_seed = runs.pivot_table("objective", "run_seed", self.settings, sort=False)
             by_seed = by_seed.loc[:, np.isfinite(by_seed.fillna(0)).all()]
             if by_seed.empty:
                 continue
-            by_seed = by_seed.map(
-                lambda value: float(f"{value:.9g}")
-            )  # rounding noise must not pick a winner
             best = by_seed.iloc[:, int(by_seed.mean().argmin())]
             behind = by_seed.sub(best, axis=0)  # paired, since points share seeds
             level = (behind.mean() > _margin(behind)).sum()
             values = best.name if isinstance(best.name, tuple) else (best.name,)
-            tied = not behind.abs().max().any()
+            same = by_seed.columns[~behind.any()].to_frame()  # settings that gave the very same runs
+            words = [
+                f"any {name}" if same[name].nunique() == len(self.levels[name]) else f"{name}={value}"
+                for name, value in zip(self.settings, values)
+            ]
             yield (
                 (problem, method, *(f"{n}={v}" for n, v in zip(self.meaning, levels))),
                 {
-                    "best setting": "all tie"
-                    if tied
-                    else ", ".join(f"{n}={v}" for n, v in zip(self.settings, values)),
+                    "best setting": ", ".join(words),
                     "mean objective": best.mean(),
                     "95% margin": _margin(best.to_frame()).iloc[0],
                     "not clearly worse": f"{by_seed.shape[1] - 1 - level} of {by_seed.shape[1] - 1}",
@@ -135,7 +141,7 @@ class Sweep:
     def flips(self) -> pd.DataFrame:
         """The claims whose verdict differs between points, with where each verdict holds."""
         rows = {}
-        for column, reading in {"verdict": "", "alternative_verdict": ", with our repair"}.items():
+        for column, reading in {"verdict": "", "alternative_verdict": ", repaired"}.items():
             for claim, own in self.claims.groupby("claim", sort=False) if column in self.claims else ():
                 decided = own[own[column].isin(["reproduced", "partly", "not reproduced"])]
                 for verdict, points in decided.groupby(column) if decided[column].nunique() > 1 else ():

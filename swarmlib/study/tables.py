@@ -43,15 +43,24 @@ def grid(runs: pd.DataFrame, column: str = "objective", *statistics: Any) -> pd.
     return table.rename_axis(index=[None] * table.index.nlevels, columns=None).dropna(axis=1, how="all")
 
 
+def relative(runs: pd.DataFrame, within: str | list[str] = "problem") -> pd.Series:
+    """Each run's objective as a multiple of the lowest on its problem, or within other groups."""
+    return runs["objective"] / runs.groupby(within)["objective"].transform("min")
+
+
+def _sizes(counts: pd.Series) -> str:
+    if counts.nunique() == 1:
+        return f"{counts.iloc[0]} each"
+    return ", ".join(map(str, counts)) if len(counts) <= 10 else f"{counts.min()} to {counts.max()}"
+
+
 def dataset_table(datasets: Iterable[Dataset]) -> pd.DataFrame:
     rows = {
         data.name: {
             "rows": len(data.X),
             "features": data.X.shape[1],
             "classes": data.n_classes,
-            "class sizes": None
-            if data.y is None
-            else ", ".join(map(str, pd.Series(data.y).value_counts(sort=False))),
+            "class sizes": None if data.y is None else _sizes(pd.Series(data.y).value_counts(sort=False)),
             "clusters sought": data.n_clusters,
         }
         for data in datasets
@@ -74,9 +83,7 @@ def as_csv(table: pd.DataFrame, index: bool = False) -> bytes:
     safe = table.rename(columns=as_text, index=as_text if index else None)
     for position, dtype in enumerate(safe.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
-            column = safe.iloc[:, position]
-            if changed := {cell: as_text(cell) for cell in column.unique() if as_text(cell) is not cell}:
-                safe.isetitem(position, column.replace(changed))
+            safe.isetitem(position, safe.iloc[:, position].map(as_text))
     return safe.to_csv(index=index, lineterminator="\n").encode()
 
 
