@@ -9,7 +9,7 @@ reproduce: $(READY)  ## Rebuild the papers into results/; options go in ARGS="-p
 	$(BIN)/swarmlib reproduce $(ARGS)
 
 test: $(READY)  ## Every test, then every committed notebook against a fresh run
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadfile
 	$(NBVAL) notebooks
 
 quick: $(READY)  ## Unit tests only
@@ -30,8 +30,8 @@ bench: $(READY)  ## Time the library beside its peers; parts with ARGS="kernels 
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 pins: $(BIN)/uv  ## After a change of dependencies in pyproject.toml
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
-		pyproject.toml -o requirements.txt
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --fork-strategy fewest --all-extras \
+		--no-header --no-annotate pyproject.toml -o requirements.txt
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

@@ -1,8 +1,10 @@
 """What users start from a shell, and the use of a second core."""
 
 import os
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,7 +12,9 @@ import numpy as np
 from harness import report, timed
 
 import swarmlib as sl
+from swarmlib.batch.grid import make_plan
 from swarmlib.batch.kernel import THREAD_LIMITS
+from swarmlib.batch.sweep import sweep
 from swarmlib.paths import notebook_path
 
 BIN = Path(sys.executable).parent
@@ -93,6 +97,21 @@ def sweeps(_):
         2,
         f"{mine:.0f} s; again {again:.0f} s",
     )
+
+
+def resume(_):
+    """One real point's folder stands in for each of a thousand."""
+    fixed, values = {"datasets": "iris", "n_runs": 3, "extras": False}, [i / 10 for i in range(1, 41)]
+    plan = make_plan("fafcm", {"gamma": values, "pop_size": list(range(5, 30))}, fixed)
+    with TemporaryDirectory() as folder:
+        out = Path(folder)
+        sweep(replace(plan, points=plan.points[:1]), out, report=False)
+        for point in plan.points[1:]:
+            shutil.copytree(plan.points[0].folder(out), point.folder(out), copy_function=os.link)
+        joined, reported = (
+            timed(lambda _, r=r: (sweep(plan, out, report=r)[0], 1), 1) for r in (False, True)
+        )
+    print(f"Resuming 1,000 finished points: {joined.seconds:.1f} s; with the report {reported.seconds:.0f} s")
 
 
 def reproduce(_):

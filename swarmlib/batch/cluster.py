@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import nbformat
+
 from ..paths import BUNDLED
 from ..results import check_free, check_kind, manifest, write_folder
 from .kernel import Kernel, NotebookError
@@ -32,5 +34,8 @@ def cluster(file: str, out: Path, options: dict[str, Any]) -> str:
             notebook, files = execute(kernel, "your_data", settings)
         except NotebookError as error:
             raise ValueError(str(error).removeprefix("ValueError: ")) from error
+    summary = files["summary.txt"].decode()
+    shown = nbformat.v4.new_code_cell(outputs=[nbformat.v4.new_output("stream", text=summary)])
+    notebook.cells.insert(1, shown)  # the report opens with its findings
     write_folder(out, files | report_pages(notebook))
-    return f"{files['summary.txt'].decode()}\nLabels: {out / 'clusters.csv'}\nReport: {out / 'report.html'}"
+    return f"{summary}\nLabels: {out / 'clusters.csv'}\nReport: {out / 'report.html'}"

@@ -35,11 +35,12 @@ def find_table(cells: Cells, header: bool | None) -> Table:
     numeric = [j for j in range(width) if mostly_numbers([row[j] for row in body if len(row) > j])]
     if not numeric:
         raise ValueError("The table has no column of numbers.")
+    header_at: int | None
     header_at, first = _top(cells, numeric, width)
     if header_at is None and (header or (header is None and _is_header_of_numbers(cells, first, numeric))):
         header_at, first = first, first + 1
     elif header_at is not None and header is False:
-        header_at, first = None, header_at
+        first, header_at = header_at, None
     rows, numbers = cells.rows[first:], cells.numbers[first:]
     if not rows:
         raise ValueError("The table has a header but no rows.")

@@ -62,7 +62,7 @@ def explore() -> None:
         if isinstance(value, bool):
             return ui.Checkbox(value, description=name)
         value = value[0] if isinstance(value, tuple) else value
-        top = 1 if name in ("fads", "crossover_rate") else 3 * value
+        top = {"fads": 1, "crossover_rate": 1, "gamma": 54}.get(name, 3 * value)
         return ui.FloatSlider(
             value, min=top / 60, max=top, step=top / 60, description=name, readout_format=".3g", **look
         )

@@ -90,6 +90,8 @@ def _run_all(tasks: list[tuple], n_jobs: int) -> Iterator[dict[str, Any]]:
         done, _serial_seconds = done + 1, _serial_seconds + row["seconds"]
         yield row
     if done < len(tasks):
+        # joblib replaces a worker that has grown or idled. That loses nothing, but its warning would be stored.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         workers = Parallel(n_jobs, return_as="generator", initializer=_leave_with, initargs=(os.getpid(),))
         yield from workers(delayed(_run)(*task) for task in tasks[done:])
 
