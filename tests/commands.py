@@ -1,0 +1,28 @@
+"""Running the installed commands as a user would."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+
+
+def command(program, *arguments):
+    """Arguments given as one text are split at spaces; paths and lists stay as they are."""
+    pieces = [a.split() if isinstance(a, str) else a if isinstance(a, list) else [a] for a in arguments]
+    return [str(BIN / program), *(str(word) for piece in pieces for word in piece)]
+
+
+def run(program, *arguments, ok=True, **options):
+    done = subprocess.run(
+        command(program, *arguments), capture_output=True, text=True, timeout=600, **options
+    )
+    assert (done.returncode == 0) == ok, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def refused(*arguments):
+    """The one line with which swarmlib refuses."""
+    output = run("swarmlib", *arguments, ok=False)
+    assert len(output.splitlines()) == 1, output
+    return output

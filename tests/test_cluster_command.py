@@ -1,0 +1,70 @@
+import numpy as np
+import pandas as pd
+import pytest
+from commands import refused, run
+
+from swarmlib.metrics import accuracy
+from swarmlib.study.own_table import contenders
+
+pytestmark = pytest.mark.slow
+
+
+def test_an_awkward_table_from_file_to_report(tmp_path):
+    rng, kinds = np.random.default_rng(0), np.tile([0, 0, 0, 1, 1, 2], 15)
+    X = np.array([[0, 0], [9, 0], [0, 9]])[kinds] + 0.5 * rng.normal(size=(90, 2))
+    table = pd.DataFrame({"id": [f"{i:03}" for i in range(90)], "<b>$\\x$": X[:, 0], "=长度": X[:, 1] * 1000})
+    table = table.assign(cluster="=SUM(A1)", Kind=kinds)
+    table.iloc[4, 1] = np.nan
+    (file := tmp_path / "{my} table.csv").write_text(
+        "Title\n" + table.to_csv(sep=";", decimal=",", index=False)
+    )
+    before = file.read_bytes()
+    assert "Row 7, column '<b>$" in refused("cluster", file, "--out", tmp_path)
+    output = run("swarmlib", "cluster", file, "--label kind --missing skip --out", tmp_path)
+    for fact in ("90 rows and 2 features", "id (an identifier)", "k = 3", "45, 29, 15", "ARI 1.00"):
+        assert fact in output
+    written = pd.read_csv(tmp_path / "clusters.csv", dtype={"id": str})
+    assert written.columns.tolist() == ["id", "<b>$\\x$", "'=长度", "cluster_input", "Kind", "cluster"]
+    assert (
+        written.id.equals(table.id)
+        and np.allclose(written["'=长度"], table["=长度"])
+        and set(written.cluster_input) == {"'=SUM(A1)"}
+    )
+    assert written.cluster.isna().tolist() == [i == 4 for i in range(90)]
+    assert accuracy(np.delete(kinds, 4), written.cluster.dropna()) == 1
+    report = (tmp_path / "report.html").read_text()
+    assert "&lt;b&gt;$" in report and "<b>$" not in report and "Warning" not in report.split("<body")[1]
+    assert file.read_bytes() == before
+    assert "overwrite the input" in refused("cluster", tmp_path / "clusters.csv", "--out", tmp_path)
+
+
+def test_a_tiny_table_and_another_method(tmp_path):
+    (tmp_path / "t.csv").write_text("x\n0\n1\n10\n11\n")
+    assert "Cluster sizes by FAFCM: 2, 2" in run(
+        "swarmlib", "cluster t.csv -k 2 --method fafcm --scale none --out out", cwd=tmp_path
+    )
+    assert (tmp_path / "out" / "clusters.csv").read_text() == "x,cluster\n0,1\n1,1\n10,2\n11,2\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        (None, "", "no file"),
+        ("", "", "is empty"),
+        ("a,b\nx,y\n", "", "no column of numbers"),
+        ("a\n4\n4\n9\n", "--label kind", "no single column 'kind'"),
+        ("a\n4\n4\n9\n", "-k 3", "only 2 distinct rows"),
+        ("a\n4\n4\n9\n", "--method best", "method must be"),
+    ],
+)
+def test_bad_input_gets_one_line(tmp_path, content, options, cause):
+    if content is not None:
+        (tmp_path / "t.csv").write_text(content)
+    assert cause in refused("cluster", tmp_path / "t.csv", options, "--out", tmp_path / "out")
+
+
+def test_costly_methods_are_skipped_only_on_large_tables():
+    assert contenders(200, 10, 3)[1] == []
+    assert {"FAAP", "MMPAGMM"} <= set(contenders(100_000, 20, 5)[1]) and "KMeans" not in contenders(
+        10**7, 20, 5
+    )[1]

@@ -1,0 +1,178 @@
+"""What nbval cannot see in the committed notebooks, and that the docs and settings agree with the code."""
+
+import ast
+import html
+import io
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+import tomllib
+
+import nbformat
+import PIL.Image
+import pytest
+import yaml
+from commands import run
+
+import swarmlib as sl
+from swarmlib.batch.kernel import Kernel
+from swarmlib.parameters import RULES, declared, resolve
+from swarmlib.paths import NOTEBOOKS, PACKAGE, PAPERS, ROOT, notebook_path
+from swarmlib.study import animate, explorer
+
+NAMES = [path.stem[3:] for path in sorted(NOTEBOOKS.glob("*.ipynb"))]
+DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+REFRESH = runpy.run_path(str(ROOT / "tools" / "refresh.py"))
+
+
+def read(name):
+    return nbformat.read(notebook_path(name), 4)
+
+
+def python_blocks(text):
+    return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_cell_is_executed_and_only_timings_go_unchecked(name):
+    cells = [cell for cell in read(name).cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    for cell in cells:
+        assert not any(
+            output.output_type == "error" or output.get("name") == "stderr" for output in cell.outputs
+        )
+        if "nbval" in f"{cell.metadata}{cell.source}".lower():
+            assert "seconds" in cell.source and len(cell.outputs) == 1
+        if re.match(r"(paper|lesson|report)\.(table|figure|image)", cell.source.splitlines()[-1]):
+            assert cell.outputs
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_parameters_have_rules_and_are_documented(name):
+    defaults = declared(name)
+    assert (
+        resolve(defaults, defaults) == defaults
+        and defaults["output_dir"] is None
+        and defaults.get("n_runs") is None
+    )
+    assert [key for key in defaults if f"`{key}`" not in (ROOT / "docs" / "commands.md").read_text()] == []
+
+
+def test_every_rule_is_used():
+    assert set(RULES) <= {key for name in NAMES for key in declared(name)}
+
+
+@pytest.mark.parametrize("name", PAPERS)
+def test_quoted_verdicts_are_those_of_the_ledger(name):
+    notebook, claims = read(name), REFRESH["committed_claims"](name)
+    ledger = notebook.cells[-1].outputs[-1].data
+    verdicts = [
+        f"{c['claim']}: {' | '.join(filter(None, (c['verdict'], c['alternative_verdict'])))}" for c in claims
+    ]
+    assert ledger["text/plain"].splitlines() == verdicts and "not run" not in ledger["text/plain"]
+    assert all(
+        html.escape(line) in ledger["text/html"]
+        for claim in claims
+        for line in claim["estimate"].splitlines()
+    )
+    assert REFRESH["verdict_table"](claims) in notebook.cells[0].source
+
+
+def test_the_readme_shows_the_computed_scoreboard():
+    assert REFRESH["readme_scoreboard"]() in (ROOT / "README.md").read_text()
+
+
+@pytest.mark.slow
+def test_nbval_notices_one_changed_number(tmp_path):
+    notebook = read("your_data")
+    table = next(
+        o.data for c in notebook.cells for o in c.get("outputs", []) if "10.59" in o.data.get("text/html", "")
+    )
+    table["text/html"] = table["text/html"].replace("10.59", "10.58")
+    nbformat.write(notebook, tmp_path / "changed.ipynb")
+    assert "1 failed" in run("pytest", "--nbval --nbval-current-env changed.ipynb", cwd=tmp_path, ok=False)
+
+
+@pytest.mark.slow
+def test_the_lessons_solutions():
+    lesson = read("swarms_by_example")
+    solutions = [
+        block for cell in lesson.cells if "<details>" in cell.source for block in python_blocks(cell.source)
+    ]
+    assert len(solutions) >= 6 and all("assert" in block for block in solutions)
+    cells = [[cell, *map(nbformat.v4.new_code_cell, python_blocks(cell.source))] for cell in lesson.cells]
+    lesson.cells = [cell for group in cells for cell in group]
+    with Kernel() as kernel:
+        kernel.run(nbformat.writes(lesson).encode(), {})
+
+
+def test_animations_move():
+    film = PIL.Image.open(
+        io.BytesIO(animate.swarms(lambda x: abs(x).sum(), [(-1, 1)] * 2, "pso", max_iter=5).data)
+    )
+    assert film.n_frames == 6
+
+
+@pytest.mark.parametrize("name", sl.optimize.OPTIMIZERS)
+def test_the_explorer_offers_valid_settings(monkeypatch, name):
+    shown = []
+    monkeypatch.setattr(explorer, "someone_is_watching", lambda: True)
+    monkeypatch.setattr(explorer, "display", shown.append)
+    explorer.explore()
+    controls, picture = shown[0].children
+    before = bytes(picture.value)
+    controls.children[0].children[0].value = name
+    assert (bytes(picture.value) == before) == (name == "pso")
+
+
+@pytest.mark.parametrize("page", DOCS, ids=lambda page: page.name)
+def test_the_docs_examples_run_and_their_links_exist(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "data" / "iris.csv", "flowers.csv")
+    exec("\n".join(python_blocks(page.read_text())), {"__name__": "__main__"})
+    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_conda_and_the_pins_follow_pyproject():
+    from packaging.requirements import Requirement
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    conda = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    assert conda == [
+        f"python{project['requires-python']},<3.14",
+        "pip",
+        {"pip": ["-r requirements.txt", "-e ."]},
+    ]
+    pins = [Requirement(line) for line in (ROOT / "requirements.txt").read_text().splitlines()]
+    for needed in map(Requirement, sum(project["optional-dependencies"].values(), project["dependencies"])):
+        versions = [next(iter(pin.specifier)).version for pin in pins if pin.name == needed.name]
+        assert versions and all(version in needed.specifier for version in versions), needed
+
+
+def test_imports_run_one_way():
+    allowed = {
+        "optimize": set(),
+        "cluster": {"optimize"},
+        "reading": set(),
+        "study": {"cluster", "optimize", "datasets", "metrics"},
+        "batch": set(),
+    }
+    for layer, below in allowed.items():
+        nodes = [
+            node for path in (PACKAGE / layer).glob("*.py") for node in ast.walk(ast.parse(path.read_text()))
+        ]
+        used = {
+            node.module.split(".")[0]
+            for node in nodes
+            if isinstance(node, ast.ImportFrom) and node.level == 2 and node.module
+        }
+        assert used & {*allowed, "cli", "datasets", "metrics"} <= below, layer
+
+
+def test_the_estimators_load_no_plotting_jupyter_or_dask():
+    code = "import sys, swarmlib; [getattr(swarmlib, name) for name in swarmlib.__all__]; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"matplotlib", "IPython", "papermill", "distributed"} & set(loaded)

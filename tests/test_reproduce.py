@@ -1,0 +1,175 @@
+"""The papers' notebooks, run from outside."""
+
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from commands import refused, run
+
+import swarmlib as sl
+from swarmlib.batch.kernel import Kernel
+from swarmlib.parameters import declared
+from swarmlib.paths import PAPERS, notebook_path
+from swarmlib.study.sweeps import PAPER_EXPERIMENTS
+
+INVENTORY = {
+    "rmfo_kmeans": (5, 4, 10),
+    "ikh_kmeans": (0, 3, 9),
+    "fafcm": (2, 1, 8),
+    "faap": (0, 5, 8),
+    "mmpa_gmm": (6, 7, 9),
+}
+BRIEF = {"n_runs": 2, "max_iter": 3, "max_evals": 400, "evals_per_k": 100, "n_jobs": 1}
+
+
+def test_help_loads_no_numerical_library():
+    code = (
+        "import sys, swarmlib.cli; swarmlib.cli.main(['--help'], standalone_mode=False); print(*sys.modules)"
+    )
+    assert not {"numpy", "numba", "pandas", "scipy"} & set(
+        subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    )
+
+
+def test_bad_requests_are_refused_before_any_work(tmp_path):
+    assert "'pop_szie'. Did you mean 'pop_size'?" in refused("reproduce -p pop_szie 40 --out", tmp_path)
+    assert "n_runs must be" in refused("reproduce -p n_runs 0 --out", tmp_path)
+    assert "fafcm" in refused("reproduce fafmc --out", tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture(scope="module")
+def reproduced(tmp_path_factory):
+    out = tmp_path_factory.mktemp("results {of} it's")
+    run("swarmlib", "reproduce", *(f"-p {name} {value}" for name, value in BRIEF.items()), "--out", out)
+    return out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PAPERS)
+def test_every_figure_table_and_claim_is_written(reproduced, name):
+    folder, (figures, tables, claims) = reproduced / name, INVENTORY[name]
+    expected = [f"figures/figure_{i + 1}.{kind}" for i in range(figures) for kind in ("png", "pdf")]
+    expected += [f"tables/table_{i + 1}.{kind}" for i in range(tables) for kind in ("csv", "tex")]
+    assert [
+        file for file in [*expected, f"{name}.ipynb", f"{name}.html"] if not (folder / file).is_file()
+    ] == []
+    verdicts, runs = pd.read_csv(folder / "claims.csv").verdict, pd.read_csv(folder / "runs.csv")
+    assert (
+        len(verdicts) == claims and (verdicts == "untestable").sum() >= claims - 2
+    )  # two runs decide little
+    assert (
+        set(runs.run) == {0, 1}
+        and runs.objective_name.notna().all()
+        and runs.experiment.isin(PAPER_EXPERIMENTS).any()
+    )
+    assert len(pd.read_csv(folder / "curves.csv")) > len(runs)
+    assert json.loads((folder / "run.json").read_text())["parameters"]["n_runs"] == 2
+
+
+@pytest.mark.slow
+def test_a_failure_shows_its_error_and_keeps_earlier_results(reproduced, tmp_path):
+    before = {path: path.read_bytes() for path in reproduced.rglob("*") if path.is_file()}
+    (tmp_path / "bad.csv").write_text("a,b\n1,2\n3,x\n5,7\n8,1\n")
+    output = run(
+        "swarmlib", "reproduce fafcm -p datasets", tmp_path / "bad.csv", "--out", reproduced, ok=False
+    )
+    assert "Row 3, column 'b'" in output
+    assert before == {path: path.read_bytes() for path in reproduced.rglob("*") if path.is_file()}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_index_works_in_a_browser(reproduced):
+    from urllib.parse import urlparse
+    from urllib.request import url2pathname
+
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.route("http*://**", lambda route: route.abort())
+        page.goto((reproduced / "index.html").as_uri())
+        widths = page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth)")
+        assert len(widths) == 5 and min(widths) > 300
+        links = [
+            urlparse(href) for href in page.eval_on_selector_all("a", "links => links.map(link => link.href)")
+        ]
+        assert len(links) > 100 and all(os.path.isfile(url2pathname(link.path)) for link in links)
+        assert all(page.locator(f"#{link.fragment}").count() == 1 for link in links if link.fragment)
+        page.get_by_text("Read the notebook").first.click()
+        page.wait_for_load_state()
+        assert page.locator("h1").inner_text().startswith("RMFO-KMC")
+        assert (
+            min(page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth)")) > 300
+        )
+
+
+@pytest.mark.slow
+def test_plain_papermill(tmp_path):
+    notebook, out = notebook_path("fafcm"), tmp_path / "out.ipynb"
+    output = run("papermill", notebook, out, "-p pop_szie 40", ok=False)
+    assert "'pop_szie'. Did you mean 'pop_size'?" in output
+    run(
+        "papermill",
+        notebook,
+        out,
+        "-p datasets wine -p n_runs 3.0 -p extras false -p m 3 -p output_dir here",
+        cwd=tmp_path,
+    )
+    runs = pd.read_csv(tmp_path / "here" / "runs.csv")
+    assert (
+        set(runs.problem) == {"wine"}
+        and set(runs.run) == {0, 1, 2}
+        and "restarts" not in set(runs.experiment)
+    )
+    assert runs.objective.min() == pytest.approx(
+        sl.FuzzyCMeans(3, m=3).fit(sl.load("wine").scaled("minmax").X).objective_
+    )
+
+
+@pytest.fixture(scope="module")
+def kernel():
+    with Kernel(one_thread=True) as kernel:
+        yield kernel
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PAPERS)
+@pytest.mark.parametrize(
+    "case", ["file with classes", "file without", "no data", "no methods", "last method", "first method"]
+)
+def test_a_notebook_runs_in_part(kernel, name, case):
+    defaults = declared(name)
+    table = "".join(
+        f"{a},{b},{c},{y}\n" for (a, b, c, _), y in zip(sl.load("iris").X[::3], sl.load("iris").y[::3])
+    )
+    file = {"datasets": ["$\\iris_$.csv"], "functions": []}
+    changes = {
+        "file with classes": file | {"label": "4"},
+        "file without": file,
+        "no data": {"datasets": [], "functions": ["sphere"]},
+        "no methods": {"methods": []},
+        "last method": {"methods": defaults["methods"][-1:], "datasets": ["iris"], "functions": ["sphere"]},
+        "first method": {
+            "methods": defaults["methods"][:1],
+            "datasets": ["iris"],
+            "functions": ["sphere"],
+            "extras": False,
+        },
+    }[case]
+    settings = {key: value for key, value in (BRIEF | changes).items() if key in defaults}
+    notebook, files = kernel.run(
+        notebook_path(name).read_bytes(), settings, {"$\\iris_$.csv": table.encode()}
+    )
+    claims = pd.read_csv(io.BytesIO(files["claims.csv"])).set_index("claim").verdict
+    assert set(claims.drop("MMPA-8", errors="ignore")) == {"not run"}  # that one needs no runs
+    assert (b"iris_$.csv" in files["runs.csv"]) == case.startswith("file")
+    assert [
+        o.text for cell in notebook.cells for o in cell.get("outputs", []) if o.get("name") == "stderr"
+    ] == []

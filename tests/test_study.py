@@ -1,0 +1,234 @@
+"""Repeated runs, statistics, parameters and the results folder."""
+
+import errno
+import io
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import swarmlib as sl
+from swarmlib import parameters, results, study
+from swarmlib.study import claims, plots, tables
+
+IRIS, WINE = sl.load("iris"), sl.load("wine")
+METHODS = {
+    "a": sl.RMFOKMeans(init="random", polish=False, max_iter=3),
+    "b": sl.FuzzyCMeans(init="random", max_iter=2),
+}
+
+
+def test_a_run_does_not_depend_on_workers_or_on_other_runs(monkeypatch):
+    monkeypatch.setattr("swarmlib.study.runs.WORKER_START_SECONDS", 0)
+    together, alone = (
+        study.repeat(METHODS, [IRIS, WINE], 4, n_jobs=2),
+        study.repeat({"b": METHODS["b"]}, [WINE], 2, n_jobs=1),
+    )
+    assert (
+        together.query("method == 'b' and problem == 'wine' and run < 2").objective.tolist()
+        == alone.objective.tolist()
+    )
+    assert together.run_seed.nunique() == 8
+    assert study.repeat({"b": METHODS["b"]}, [WINE], 1, seed=1).objective[0] != alone.objective[0]
+
+
+def test_long_curves_are_thinned_but_keep_their_ends():
+    runs = study.repeat(
+        study.optimizer_runs({"PSO": "pso"}, max_iter=999), [sl.optimize.function("sphere", 2)], 1
+    )
+    curve = study.curves(runs)
+    assert len(curve) == 201
+    assert curve.iloc[-1][["iteration", "evaluations", "objective"]].tolist() == [
+        999,
+        30_000,
+        runs.objective[0],
+    ]
+
+
+def test_baselines_spend_exactly_their_budget():
+    assert (
+        study.Restarts(sl.FuzzyCMeans(init="random"), 123, random_state=0).fit(IRIS.X).n_evaluations_ == 123
+    )
+    seen, bowl = [], sl.optimize.function("sphere", 3)
+    result = study.differential_evolution(10, 200)(lambda x: seen.extend(x) or bowl(x), bowl.bounds, 0)
+    assert result.nfev == len(seen) == 200 and result.fun == result.history[-1]
+
+
+def test_a_curve_has_settled_only_once_it_stays():
+    curve = np.array([9.0, 12, 10, 11, 10, 10])
+    assert study.curve_shape(curve, curve, 10) == {"needed": 4, "rise": 0.4, "late_range": 0.1}
+
+
+def test_holm_by_hand():
+    assert claims.holm([0.01, 0.04, 0.03, 0.005]) == approx([0.03, 0.06, 0.06, 0.02])
+
+
+def evidence(**samples):
+    rows = [
+        (method, problem, value)
+        for method, own in samples.items()
+        for problem, values in zip("pq", own)
+        for value in values
+    ]
+    return study.Evidence(pd.DataFrame(rows, columns=["method", "problem", "objective"]), ["p", "q"])
+
+
+LOW, HIGH = np.arange(10.0), np.arange(10.0) + 20
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "verdict"),
+    [
+        ([LOW, LOW], [HIGH, HIGH], "reproduced"),
+        ([LOW, HIGH], [HIGH, LOW], "partly"),
+        ([LOW, LOW], [LOW + 0.5, LOW + 0.5], "not reproduced"),
+        ([np.ones(10)] * 2, [np.ones(10) + 1e-13] * 2, "not reproduced"),
+        ([LOW[:3], LOW[:3]], [HIGH[:3], HIGH[:3]], "untestable"),
+        ([LOW, LOW], [HIGH], "not run"),
+        ([LOW[:3], LOW[:3]], [HIGH[:3]], "not run"),
+    ],
+)
+def test_verdicts(ours, theirs, verdict):
+    assert claims.judge(lambda: evidence(ours=ours, theirs=theirs).lower("ours", ["theirs"]))[0] == verdict
+
+
+def test_ties_pass_only_a_claim_of_being_no_worse():
+    seen = evidence(ours=[LOW, HIGH], theirs=[LOW, LOW])
+    assert claims.judge(lambda: seen.no_worse("ours", ["theirs"]))[1][0] == "Holds in 1 of 2 (p)"
+    assert claims.judge(lambda: seen.no_worse("ours", ["theirs"]), needed=1)[0] == "reproduced"
+
+
+def test_too_few_runs_for_the_number_of_tests():
+    checks = [claims.compare(str(i), "x", LOW[:5], HIGH[:5]) for i in range(5)]  # each p is 0.012
+    assert (claims.judge(lambda: checks[:4])[0], claims.judge(lambda: checks)[0]) == (
+        "reproduced",
+        "untestable",
+    )
+
+
+def test_rare_failures_are_not_steadiness():
+    even = np.linspace(0, 0.01, 30)
+    assert not claims.compare_spread("", "", [0] * 24 + [100] * 6, even).holds
+    assert claims.compare_spread("", "", even, 100 * even).p < 0.001
+
+
+def test_intervals():
+    assert claims.share("", "x", [1] * 8 + [0] * 2).estimate == "x in 8 of 10 [49%, 94%]"  # Wilson's
+    rng = np.random.default_rng(0)
+    intervals = [claims.shift(rng.normal(2, size=12), rng.normal(size=12))[1:] for _ in range(1000)]
+    assert 0.94 < np.mean([low < 2 < high for low, high in intervals]) < 0.975
+
+
+DEFAULTS = parameters.declared("fafcm")
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "meant"),
+    [
+        ("datasets", "iris", ["iris"]),
+        ("datasets", "[Iris, wine]", ["iris", "wine"]),
+        ("datasets", "[]", []),
+        ("methods", "fafcm", ["FAFCM"]),
+        ("n_runs", 3.0, 3),
+        ("n_runs", "3.0", 3),
+        ("n_runs", "None", None),
+        ("extras", "false", False),
+        ("gamma", "1e-4", 0.0001),
+        ("fcm_step", "none", "none"),
+        ("label", "007", "007"),
+        ("label", "no", "no"),
+        ("label", "{a}'\"/b", "{a}'\"/b"),
+        ("seed", "9007199254740993", 9007199254740993),
+    ],
+)
+def test_parameters_are_read_as_meant(name, given, meant):
+    value = parameters.resolve(DEFAULTS, {name: given})[name]
+    assert value == meant and type(value) is type(meant)
+
+
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        ("n_runs", 2.5),
+        ("n_runs", True),
+        ("m", 1),
+        ("gamma", math.nan),
+        ("extras", "maybe"),
+        ("methods", "FA"),
+        ("n_jobs", 0),
+        ("datasets", "[{a: b}]"),
+    ],
+)
+def test_bad_parameters_are_named(name, given):
+    with pytest.raises(ValueError, match=f"{name} must be"):
+        parameters.resolve(DEFAULTS, {name: given})
+
+
+def test_users_text_stays_text():
+    table = pd.DataFrame({"=A1": ["=1+1", "-5", "-x", "50% $a_b$"]}, index=["@x", "[y]", "a&b", "c"])
+    written = pd.read_csv(io.BytesIO(tables.as_csv(table, index=True)), index_col=0)
+    assert written["'=A1"].tolist() == ["'=1+1", "-5", "'-x", "50% $a_b$"] and written.index[0] == "'@x"
+    latex = tables.as_latex(table).decode()
+    assert r"50\% \$a\_b\$" in latex and r"a\&b" in latex and "{[y]}" in latex
+    plots.panels([r"$\notacommand$"])[0].savefig(io.BytesIO())  # as mathematics, this would raise
+
+
+def test_only_single_numbers_keep_a_bare_sign():
+    assert list(map(results.as_text, ["-1+1", "+1-555-1234", "-5%", "-1e-3"])) == [
+        "'-1+1",
+        "'+1-555-1234",
+        "-5%",
+        "-1e-3",
+    ]
+
+
+def test_results_of_another_kind_are_not_replaced(tmp_path):
+    results.write_folder(tmp_path, {"sweep.json": b'{"notebook": "faap"}'})
+    results.check_kind(tmp_path, "a sweep of faap")
+    with pytest.raises(FileExistsError, match="a sweep of faap"):
+        results.check_kind(tmp_path, "your_data")
+
+
+def test_a_method_keeps_its_colour():
+    assert plots.colour("FAFCM") == plots.colour("FAFCM, none") != plots.colour("PSOFCM")
+
+
+def contents(folder):
+    return {
+        str(p.relative_to(folder)): p.read_bytes()
+        for p in folder.rglob("*")
+        if p.is_file() and p.name != results.MANIFEST
+    }
+
+
+def test_a_folder_loses_our_stale_files_and_no_others(tmp_path):
+    results.write_folder(tmp_path, {"run.json": b"1", "figures/old.png": b"1"})
+    (tmp_path / "figures" / "mine.png").write_bytes(b"mine")
+    results.write_folder(tmp_path, {"run.json": b"2"})
+    with pytest.raises(FileExistsError, match="mine.png"):
+        results.write_folder(tmp_path, {"run.json": b"3", "figures/mine.png": b"3"})
+    assert contents(tmp_path) == {"run.json": b"2", "figures/mine.png": b"mine"} and results.is_whole(
+        tmp_path
+    )
+
+
+@pytest.mark.parametrize("failing", ["fsync", "replace"])
+@pytest.mark.parametrize("after", range(4))
+def test_a_failed_write_never_leaves_a_mixture_that_looks_whole(tmp_path, monkeypatch, failing, after):
+    old, new = ({"a.csv": digit, "b.csv": digit, "run.json": digit} for digit in (b"1", b"2"))
+    results.write_folder(tmp_path, old)
+    real, calls = getattr(results.os, failing), iter(range(99))
+
+    def fail_later(*arguments):
+        if next(calls) >= after:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        real(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(results.os, failing, fail_later)
+        results.write_folder(tmp_path, new)
+    assert contents(tmp_path) == old if failing == "fsync" else not results.is_whole(tmp_path)
+    results.write_folder(tmp_path, new)
+    assert contents(tmp_path) == new and results.is_whole(tmp_path)
