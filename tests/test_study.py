@@ -11,7 +11,7 @@ from pytest import approx
 
 import swarmlib as sl
 from swarmlib import parameters, results, study
-from swarmlib.study import claims, plots, tables
+from swarmlib.study import checks, claims, plots, tables
 
 IRIS, WINE = sl.load("iris"), sl.load("wine")
 METHODS = {
@@ -62,7 +62,7 @@ def test_a_curve_has_settled_only_once_it_stays():
 
 
 def test_holm_by_hand():
-    assert claims.holm([0.01, 0.04, 0.03, 0.005]) == approx([0.03, 0.06, 0.06, 0.02])
+    assert checks.holm([0.01, 0.04, 0.03, 0.005]) == approx([0.03, 0.06, 0.06, 0.02])
 
 
 def evidence(**samples):
@@ -101,8 +101,8 @@ def test_ties_pass_only_a_claim_of_being_no_worse():
 
 
 def test_too_few_runs_for_the_number_of_tests():
-    checks = [claims.compare(str(i), "x", LOW[:5], HIGH[:5]) for i in range(5)]  # each p is 0.012
-    assert (claims.judge(lambda: checks[:4])[0], claims.judge(lambda: checks)[0]) == (
+    tests = [checks.compare(str(i), "x", LOW[:5], HIGH[:5]) for i in range(5)]  # each p is 0.012
+    assert (claims.judge(lambda: tests[:4])[0], claims.judge(lambda: tests)[0]) == (
         "reproduced",
         "untestable",
     )
@@ -110,14 +110,14 @@ def test_too_few_runs_for_the_number_of_tests():
 
 def test_rare_failures_are_not_steadiness():
     even = np.linspace(0, 0.01, 30)
-    assert not claims.compare_spread("", "", [0] * 24 + [100] * 6, even).holds
-    assert claims.compare_spread("", "", even, 100 * even).p < 0.001
+    assert not checks.compare_spread("", "", [0] * 24 + [100] * 6, even).holds
+    assert checks.compare_spread("", "", even, 100 * even).p < 0.001
 
 
 def test_intervals():
-    assert claims.share("", "x", [1] * 8 + [0] * 2).estimate == "x in 8 of 10 [49%, 94%]"  # Wilson's
+    assert checks.share("", "x", [1] * 8 + [0] * 2).estimate == "x in 8 of 10 [49%, 94%]"  # Wilson's
     rng = np.random.default_rng(0)
-    intervals = [claims.shift(rng.normal(2, size=12), rng.normal(size=12))[1:] for _ in range(1000)]
+    intervals = [checks.shift(rng.normal(2, size=12), rng.normal(size=12))[1:] for _ in range(1000)]
     assert 0.94 < np.mean([low < 2 < high for low, high in intervals]) < 0.975
 
 

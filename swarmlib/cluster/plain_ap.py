@@ -47,5 +47,6 @@ class PlainAffinityPropagation(ExemplarClusterer):
 
     def _preferences(self, messages: Messages, unit: float) -> list[float]:
         if self.preference == "grid":
-            return list(np.geomspace(*BOXES[self.box](messages), GRID_POINTS))
+            # Rounded, since processors differ in a power's last bit, and the messages can magnify that.
+            return [float(f"{p:.6g}") for p in np.geomspace(*BOXES[self.box](messages), GRID_POINTS)]
         return [messages.median if self.preference == "median" else float(self.preference) / unit / unit]

@@ -2,7 +2,8 @@
 
 from . import plots
 from .baselines import Restarts, differential_evolution
-from .claims import Check, Evidence, Ledger, Undecided, compare, correlation, parts, share
+from .checks import Check, compare, correlation, parts, share
+from .evidence import Evidence, Undecided
 from .notebook import Study
 from .runs import ablations, curve_shape, curves, first_within, optimizer_runs, repeat
 from .tables import dataset_table, grid, relative, summary
