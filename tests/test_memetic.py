@@ -32,6 +32,14 @@ def test_never_above_ten_restarts(seed):
     )
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_far_points_in_large_data_get_their_own_centres(seed):
+    X = make_blobs(40_000, 10, centers=4, random_state=seed)[0]
+    X[1234:1237] += 60
+    X[31_007] -= 60
+    assert sorted(np.bincount(sl.MemeticKMeans(6, random_state=seed).fit(X).labels_))[:2] == [1, 3]
+
+
 def test_threads_do_not_change_the_result(monkeypatch):
     X, fits = make_blobs(30_000, 3, centers=12, cluster_std=2, random_state=0)[0], []
     for threads in (1, 3):

@@ -25,10 +25,8 @@ from .regroup import cheapest_merges, splits
 from .starts import Init, draw
 
 SAMPLE_ROWS = 50  # per cluster, for a first rough solution of large data
-ROUGH, FINE = (
-    1e-3,
-    1e-6,
-)  # a pass that gains less than this share of the error ends an interim, or a full, run
+ROUGH = 1e-3  # an interim run of k-means ends once a pass gains less than this share of the error
+FINE = 1e-6  # and any other once it gains less than this
 HOPE = 30  # a child is given up once this many more passes at its present pace could not beat its parent
 
 

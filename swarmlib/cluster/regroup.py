@@ -35,36 +35,64 @@ def _splits(
         halves[j, 0], halves[j, 1] = centres[j], centres[j]
         if sizes[j] < 2:
             continue
-        stride = 1 + sizes[j] // (SPLIT_ROWS + 4 * d)
-        sample = order[ends[j] - sizes[j] + int(r[0, j] * stride) : ends[j] : stride]
-        wheel = np.cumsum(upper[sample] ** 2)
+        sample, weights = _sample(order[ends[j] - sizes[j] : ends[j]], upper, SPLIT_ROWS + 4 * d, r[0, j])
+        wheel = np.cumsum(weights * upper[sample] ** 2)
         seed = sample[min(np.searchsorted(wheel, r[1, j] * wheel[-1]), len(sample) - 1)]
-        gains[j] = _two_means(rows, sample, seed, halves[j]) * sizes[j] / len(sample)
+        is_far = upper[seed] ** 2 > 9 * wheel[-1] / sizes[j]
+        gains[j] = _two_means(rows, sample, weights, rows[seed], 0.5 if is_far else 0.0, halves[j])
     return gains, halves
 
 
 @compiled
-def _two_means(rows: np.ndarray, sample: np.ndarray, seed: int, halves: np.ndarray) -> float:
-    """A few steps of 2-means, from a cut through the centre that faces `seed`. Returns the error saved."""
-    d, gain = rows.shape[1], 0.0
-    normal, middle, sums = rows[seed] - halves[0], halves[0].copy(), np.empty((2, d))
+def _sample(members: np.ndarray, upper: np.ndarray, count: int, r: float) -> tuple[np.ndarray, np.ndarray]:
+    """About `count` weighted members. Half are picked by their error, so a few far points are never missed."""
+    if len(members) <= count:
+        return members, np.ones(len(members))
+    mean_error = 1e-300
+    for i in members:
+        mean_error += upper[i] ** 2 / len(members)
+    sample, weights, taken = np.empty(count + 2, np.intp), np.empty(count + 2), 0
+    base, slope = count / len(members) / 2, count / len(members) / 2 / mean_error
+    for i in members:
+        chance = min(1.0, base + slope * upper[i] ** 2)
+        r += chance
+        if r >= 1 and taken < len(sample):
+            sample[taken], weights[taken], taken, r = i, 1 / chance, taken + 1, r - 1
+    return sample[:taken], weights[:taken]
+
+
+@compiled
+def _two_means(
+    rows: np.ndarray,
+    sample: np.ndarray,
+    weights: np.ndarray,
+    seed: np.ndarray,
+    way: float,
+    halves: np.ndarray,
+) -> float:
+    """A few steps of 2-means, from a cut that lies part of the `way` from the centre to `seed`.
+
+    Returns the error saved.
+    """
+    d, gain, normal = rows.shape[1], 0.0, seed - halves[0]
+    middle, sums, mass = halves[0] + way * normal, np.empty((2, d)), np.empty(2)
     for _ in range(3):
-        sums[:], beyond = 0, 0
-        for i in sample:
+        sums[:], mass[:] = 0, 0
+        for i, weight in zip(sample, weights):
             along = 0.0
             for q in range(d):
                 along += (rows[i, q] - middle[q]) * normal[q]
             side = int(along > 0)
-            beyond += side
+            mass[side] += weight
             for q in range(d):
-                sums[side, q] += rows[i, q]
-        if beyond == 0 or beyond == len(sample):
+                sums[side, q] += weight * rows[i, q]
+        if not mass[0] or not mass[1]:
             break
         gain = 0.0
         for q in range(d):
-            halves[0, q], halves[1, q] = sums[0, q] / (len(sample) - beyond), sums[1, q] / beyond
+            halves[0, q], halves[1, q] = sums[0, q] / mass[0], sums[1, q] / mass[1]
             normal[q], middle[q] = halves[1, q] - halves[0, q], (halves[0, q] + halves[1, q]) / 2
-            gain += normal[q] ** 2 * beyond * (len(sample) - beyond) / len(sample)
+            gain += normal[q] ** 2 * mass[0] * mass[1] / (mass[0] + mass[1])
     return gain
 
 
