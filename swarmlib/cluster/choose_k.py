@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.spatial.distance import pdist
+from sklearn import config_context
 
 from .points import Points
 
@@ -29,7 +30,8 @@ def silhouette(points: Points, labels: np.ndarray) -> float:
     sample = np.random.default_rng(0).permutation(points.n)[:SILHOUETTE_ROWS]
     if not 1 < len(np.unique(labels[sample])) < len(sample):
         return -1.0
-    return round(silhouette_score(points.rows[sample], labels[sample]), 12)
+    with config_context(working_memory=4):  # megabytes, so that no n × n array is made
+        return round(silhouette_score(points.rows[sample], labels[sample]), 12)
 
 
 def separation(points: Points, labels: np.ndarray) -> float:
