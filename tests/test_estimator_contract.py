@@ -92,6 +92,12 @@ def test_500_50_and_20_points_on_twenty_seeds(kind):
         assert adjusted_rand_score(y, make(kind, 3, seed).fit_predict(FORMS[form](X))) == 1, seed
 
 
+@every
+def test_eight_tiny_clusters_beside_a_large_one(kind):
+    X, y = separated((125,) + (5,) * 8, 2, seed=1)
+    assert adjusted_rand_score(y, make(kind, 9, seed=1).fit_predict(X)) == 1
+
+
 @pytest.mark.parametrize("k", range(2, 10))
 def test_krill_choose_the_number_of_plain_clusters(k):
     X, y = separated([200] + [10] * (k - 1), 1 + k % 3, k)

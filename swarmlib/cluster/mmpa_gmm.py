@@ -1,14 +1,16 @@
 """MMPA-GMM: a Gaussian mixture started by modified marine predators (Zhang, Zhang, Yuan and Ye)."""
 
 import math
+import warnings
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
+from ..optimize import Swarm
 from ..rules import ClusterCount, Count, Natural, PopSize, Positive
 from .base import MAX_CELLS, SwarmClusterer
 from .choose_k import is_plain
@@ -32,8 +34,9 @@ class MMPAGMM(SwarmClusterer):
 
     The paper's method is `min_cluster_size=1, init="uniform", reg_covar=1e-6`. S_Dbw is lowest when clusters
     are single points, so by default there are six searches with different floors on a cluster's size. EM
-    runs from each winner. A plainly separated result is preferred, then one with no collapsed component
-    (fewer points than a covariance needs), then the higher likelihood.
+    runs from each winner, and from a first agent whose clusters are plainly separated.
+    A plainly separated result is preferred, then one with no collapsed component (fewer points than a
+    covariance needs), then the higher likelihood.
 
     Parameters
     ----------
@@ -83,15 +86,33 @@ class MMPAGMM(SwarmClusterer):
             _deviations(points) if self.reg_covar is None else np.full(points.d, 1 / points.frame.unit)
         )
         searches = self._searches(points, k)
-        budget, swarms, starts = self._budget(len(searches), max_iter=200), [], []
-        for view, floor in searches:
-            swarms.append(self._search_centres(view, k, partial(view.s_dbw, smallest=floor), budget, rng))
-            starts.append(view.nearest(view.decode(swarms[-1].best_x))[0])
-        mixtures = [self._run_em(points.rows / self._scale, labels) for labels in starts]
-        best = max(range(len(searches)), key=lambda i: self._merit(points, mixtures[i], k))
-        self._mixture, self.start_labels_ = mixtures[best], starts[best]
-        self._report(swarms[best], *swarms)
+        budget = self._budget(len(searches), max_iter=200)
+        starts = [start for view, floor in searches for start in self._starts(view, k, floor, budget, rng)]
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # only the winner matters
+            fits = [
+                (self._run_em(points.rows / self._scale, labels), labels, swarm) for labels, swarm in starts
+            ]
+        self._mixture, self.start_labels_, winner = max(fits, key=lambda fit: self._merit(points, fit[0], k))
+        if not self._mixture.converged_:
+            warnings.warn("EM did not converge in 500 iterations.", ConvergenceWarning, stacklevel=3)
+        self._report(winner, *(swarm for _, swarm in starts))
         return self._mixture.means_ * self._scale
+
+    def _starts(
+        self, view: Points, k: int, floor: int, budget: dict[str, Any], rng: np.random.Generator
+    ) -> list[tuple[np.ndarray, Swarm]]:
+        """Run one search, and return the partitions that it offers to EM."""
+        first: list[np.ndarray] = []
+
+        def fitness(population: np.ndarray) -> np.ndarray:
+            first.extend([] if first else population)
+            return view.s_dbw(population, floor)
+
+        swarm = self._search_centres(view, k, fitness, budget, rng)
+        starts = [(view.nearest(view.decode(swarm.best_x))[0], swarm)]
+        # Where clusters have only a few points, S_Dbw can lead the swarm away from a plain partition.
+        tightest = view.nearest(first[view.sse(np.array(first)).argmin()])[0]
+        return starts + [(tightest, swarm)] * (self.min_cluster_size == "auto" and is_plain(view, tightest))
 
     def _searches(self, points: Points, k: int) -> list[tuple[Points, int]]:
         """Each search's view of the data, and its floor on a cluster's size."""
