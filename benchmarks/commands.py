@@ -53,6 +53,7 @@ def two_cores(_):
         runs = sl.study.repeat({"IKH": sl.IKHKMeans(6)}, [sl.load("glass")], n_runs=400, n_jobs=n_jobs)
         return runs.objective.mean(), 1
 
+    sl.study.repeat({"IKH": sl.IKHKMeans(6)}, [sl.load("glass")], n_runs=1)  # imports and compiled code
     one, first, two = (timed(lambda _, n=n: work(n), 1) for n in (1, 2, 2))
     note = (
         f"{one.seconds / first.seconds:.2f}x with the workers' start; same results: {one.value == two.value}"
