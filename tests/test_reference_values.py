@@ -65,8 +65,11 @@ def test_generated_control_charts_have_the_published_class_means():
 )
 def test_lowest_squared_errors(name, k, sse, correct):
     data = sl.load(name)
-    model = sl.MemeticKMeans(k, random_state=0).fit(data.X)
+    # Glass has a second optimum 0.06% higher, so this is a multi-start like its source.
+    fits = [sl.MemeticKMeans(k, random_state=seed).fit(data.X) for seed in range(10)]
+    model = min(fits, key=lambda fit: fit.inertia_)
     assert model.inertia_ == approx(sse, rel=1e-6)
+    assert max(fit.inertia_ for fit in fits) < 1.001 * sse
     assert sl.metrics.accuracy(data.y, model.labels_) == approx(correct / len(data.X))
 
 

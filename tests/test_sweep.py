@@ -254,7 +254,7 @@ def test_a_stored_sweep_of_format_1_opens_and_is_never_ranked_across_m():
     assert (len(stored.points), len(stored.runs), len(stored.claims)) == (4, 16, 32)
     point = next((Path(__file__).parent / "stored" / "format_1" / "points").iterdir())
     assert (read_record(point)["parameters"]["n_runs"], len(read_claims(point))) == (2, 8)
-    assert stored.best_settings().loc["iris", "FAFCM"].index.tolist() == ["m=1.5", "m=3"]
+    assert stored.best_settings().sort_index().loc["iris", "FAFCM"].index.tolist() == ["m=1.5", "m=3"]
     assert stored.sensitivity("m")[0].axes[0].get_ylabel() == "mean ARI"
     assert [ax.get_title() for ax in stored.sensitivity("gamma")[0].axes] == ["iris, m=1.5", "iris, m=3"]
 
