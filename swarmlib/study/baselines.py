@@ -27,11 +27,7 @@ class Restarts(ClusterMixin, BaseEstimator):
             limit = min(self.estimator.max_iter, self.max_evals - spent - 1)
             fits.append(clone(self.estimator).set_params(random_state=rng, max_iter=limit).fit(X))
             spent += fits[-1].n_evaluations_
-        self.best_, self.n_starts_, self.n_evaluations_ = (
-            min(fits, key=lambda fit: fit.objective_),
-            len(fits),
-            spent,
-        )
+        self.best_, self.n_evaluations_ = min(fits, key=lambda fit: fit.objective_), spent
         self.labels_, self.objective_ = self.best_.labels_, self.best_.objective_
         self.history_ = np.minimum.accumulate(np.concatenate([fit.history_ for fit in fits]))
         return self
