@@ -140,6 +140,7 @@ def convergence(
             xscale="log" if xlog else "linear",
             yscale="log" if ylog else "linear",
         )
+        ax.tick_params(axis="x", which="minor", labelbottom=False)  # on a short log axis they overprint
         if not xlog:
             ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))
     return legend(figure)
