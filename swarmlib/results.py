@@ -69,7 +69,7 @@ def check_kind(folder: Path, kind: str) -> None:
         raise FileExistsError(f"{folder} holds the results of {found}. Choose another folder.")
 
 
-def check_free(folder: Path, names: Iterable[str] = ("runs.csv", "curves.csv", "claims.csv", RECORD)) -> None:
+def check_free(folder: Path, names: Iterable[str]) -> None:
     """Fail unless the folder can be made and none of `names` in it is someone else's."""
     folder.mkdir(parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK):
@@ -80,6 +80,12 @@ def check_free(folder: Path, names: Iterable[str] = ("runs.csv", "curves.csv", "
             raise FileExistsError(
                 f"{folder / name} was not written by swarmlib. Move it, or choose another folder."
             )
+
+
+def check_results_folder(folder: Path, notebook: str, *more_names: str) -> None:
+    """Fail before a notebook runs if its results, and `more_names` beside them, could not be written."""
+    check_kind(folder, notebook)
+    check_free(folder, ["runs.csv", "curves.csv", "claims.csv", RECORD, *more_names])
 
 
 def write_folder(folder: Path, files: dict[str, bytes], keep_others: bool = False) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import nbformat
 
 from ..paths import BUNDLED
-from ..results import check_free, check_kind, manifest, write_folder
+from ..results import check_results_folder, manifest, write_folder
 from .kernel import Kernel, NotebookError
 from .pages import report_pages
 from .reproduce import absolute, execute, settings_for
@@ -26,9 +26,7 @@ def cluster(file: str, out: Path, options: dict[str, Any]) -> str:
         (out / n).exists() and source.samefile(out / n) for n in (*OUTPUTS, *manifest(out))
     ):
         raise ValueError(f"The results would overwrite the input, {file}. Choose another folder with --out.")
-    check_kind(out, "your_data")
-    check_free(out)
-    check_free(out, OUTPUTS)
+    check_results_folder(out, "your_data", *OUTPUTS)
     with Kernel() as kernel:
         try:
             notebook, files = execute(kernel, "your_data", settings)

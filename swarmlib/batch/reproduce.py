@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from ..parameters import check_names, declared, resolve
 from ..paths import BUNDLED, notebook_path
-from ..results import check_free, check_kind, write_folder
+from ..results import check_free, check_kind, check_results_folder, write_folder
 from .kernel import Kernel, NotebookError
 from .pages import as_html, index
 
@@ -51,9 +51,7 @@ def reproduce(names: Sequence[str], given: dict[str, Any], out: Path) -> Iterato
     check_kind(out, "reproduce")
     check_free(out, ["index.html"])
     for name in names:
-        check_kind(out / name, name)
-        check_free(out / name)
-        check_free(out / name, [f"{name}.ipynb", f"{name}.html"])
+        check_results_folder(out / name, name, f"{name}.ipynb", f"{name}.html")
     with Kernel() as kernel:
         for name, settings in plans.items():
             try:

@@ -48,8 +48,7 @@ class Study:
         namespace.update(self.settings)
         self.folder = Path(self.settings["output_dir"]).expanduser() if self.settings["output_dir"] else None
         if self.folder:
-            results.check_kind(self.folder, name)
-            results.check_free(self.folder)
+            results.check_results_folder(self.folder, name)
         self.ledger = Ledger()
         self.runs: dict[str, pd.DataFrame] = {}
         self.files: dict[str, bytes] = {}
