@@ -88,10 +88,9 @@ class MMPAGMM(SwarmClusterer):
         searches = self._searches(points, k)
         budget = self._budget(len(searches), max_iter=200)
         starts = [start for view, floor in searches for start in self._starts(view, k, floor, budget, rng)]
+        scaled = points.rows / self._scale
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # only the winner matters
-            fits = [
-                (self._run_em(points.rows / self._scale, labels), labels, swarm) for labels, swarm in starts
-            ]
+            fits = [(self._run_em(scaled, labels), labels, swarm) for labels, swarm in starts]
         self._mixture, self.start_labels_, winner = max(fits, key=lambda fit: self._merit(points, fit[0], k))
         if not self._mixture.converged_:
             warnings.warn("EM did not converge in 500 iterations.", ConvergenceWarning, stacklevel=3)
@@ -105,14 +104,18 @@ class MMPAGMM(SwarmClusterer):
         first: list[np.ndarray] = []
 
         def fitness(population: np.ndarray) -> np.ndarray:
-            first.extend([] if first else population)
+            if not first:
+                first.extend(population)
             return view.s_dbw(population, floor)
 
         swarm = self._search_centres(view, k, fitness, budget, rng)
         starts = [(view.nearest(view.decode(swarm.best_x))[0], swarm)]
-        # Where clusters have only a few points, S_Dbw can lead the swarm away from a plain partition.
-        tightest = view.nearest(first[view.sse(np.array(first)).argmin()])[0]
-        return starts + [(tightest, swarm)] * (self.min_cluster_size == "auto" and is_plain(view, tightest))
+        if self.min_cluster_size == "auto":
+            # Where clusters have only a few points, S_Dbw can lead the swarm away from a plain partition.
+            tightest = view.nearest(first[view.sse(np.array(first)).argmin()])[0]
+            if is_plain(view, tightest):
+                starts.append((tightest, swarm))
+        return starts
 
     def _searches(self, points: Points, k: int) -> list[tuple[Points, int]]:
         """Each search's view of the data, and its floor on a cluster's size."""
