@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy import stats
 
 import swarmlib as sl
 from swarmlib import parameters, results, study
@@ -119,6 +120,42 @@ def test_intervals():
     rng = np.random.default_rng(0)
     intervals = [checks.shift(rng.normal(2, size=12), rng.normal(size=12))[1:] for _ in range(1000)]
     assert 0.94 < np.mean([low < 2 < high for low, high in intervals]) < 0.975
+
+
+def test_bootstrap_agrees_with_scipy():
+    sample = np.random.default_rng(0).exponential(size=40)
+    theirs = stats.bootstrap([sample], np.mean, method="percentile", rng=1).confidence_interval
+    assert checks.bootstrap(np.mean, sample) == approx((sample.mean(), *theirs), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("ours", "claimed", "holds"),
+    [
+        (np.full(10, 15.0), 50, True),
+        (np.full(10, 15.0), 51, False),
+        (np.full(10, 10.0), 0, False),  # no gain at all
+        (np.tile([13.0, 17], 5), 55, True),  # the mean falls short, but the interval reaches the figure
+        (np.tile([1.0, 21], 5), 10, False),  # the interval reaches it, but also zero
+    ],
+)
+def test_a_gain_must_be_above_zero_and_reach_the_papers(ours, claimed, holds):
+    seen = evidence(ours=[ours], theirs=[np.full(10, 10.0)])
+    (check,) = seen.gain("ours", "theirs", "objective", "p", claimed)
+    assert check.holds == holds and f"{10 * ours.mean() - 100:+.1f}% [" in check.estimate
+
+
+def test_a_ratio_is_of_medians():
+    seen = evidence(ours=[[2] * 8 + [900], [3] * 9], theirs=[[4] * 9, [4] * 9])
+    within, beyond = seen.ratio("ours", "theirs", "objective", at_most=0.5)
+    assert (within.holds, beyond.holds) == (True, False) and "= 0.75 [0.75, 0.75]" in beyond.estimate
+
+
+def test_correlation_by_hand():
+    falling = [6, 7, 4, 5, 2, 3, 1]  # the ranks differ from 7..1 by 1 six times: rho = -(1 - 36 / 336)
+    check = checks.correlation("", "rho", np.arange(7) ** 3, falling)
+    assert check.holds and check.estimate == "rho = -0.893 [-0.986, -0.377]"
+    assert not checks.correlation("", "rho", -np.arange(7), falling).holds
+    assert not checks.correlation("", "rho", np.ones(7), falling).holds
 
 
 DEFAULTS = parameters.declared("fafcm")

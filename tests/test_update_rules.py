@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from swarmlib import RMFOKMeans
 from swarmlib import optimize as opt
 from swarmlib.optimize.elementary import circle_sequence
 from swarmlib.optimize.ikh import groups
@@ -162,19 +163,29 @@ def test_chaotic_start_tries_quasi_opposites():
 
 
 @pytest.mark.parametrize(
-    ("plain", "switched_off"),
+    ("one", "other", "same"),
     [
-        ("mpa", opt.MMPA(chaotic_start=False, random_schedule=False, hierarchy=False)),
-        (
-            opt.IKH(chaotic_start=False, split=False, mutation=False),
-            opt.IKH(chaotic_start=False, split=False, mutation=False, replacement="literal"),
+        ("mpa", opt.MMPA(chaotic_start=False, random_schedule=False, hierarchy=False), True),
+        ("ikh", opt.IKH(replacement="literal"), False),
+        *(
+            ("ikh", opt.IKH(**{name: False}), False)
+            for name in ("chaotic_start", "split", "elite", "mutation")
         ),
     ],
 )
-def test_switches_turn_their_parts_off(plain, switched_off):
-    bowl = opt.function("sphere", 5)
-    a, b = (opt.minimize(bowl, bowl.bounds, o, max_iter=20, batched=True) for o in (plain, switched_off))
-    assert (a.history == b.history).all()
+def test_switches_turn_their_parts_off(one, other, same):
+    bumps = opt.function("rastrigin", 5)
+    a, b = (opt.minimize(bumps, bumps.bounds, o, max_iter=60, batched=True) for o in (one, other))
+    assert (a.history == b.history).all() == same
+
+
+@pytest.mark.parametrize(("elite", "expected"), [(True, [9, 18]), (False, [10, 18])])
+def test_without_elite_guidance_krill_follow_the_best_of_the_moment(elite, expected):
+    herd = opt.IKH(0.01, 0, 0, crossover=False, chaotic_start=False, split=False, elite=elite)
+    swarm, batches = swarm_at(herd, [10, 20], lambda x: np.abs(x[:, 0]))
+    swarm.evaluate([[0.0]])  # the best ever seen, where no krill is; each swims 100 × 2 × 0.01 × its level
+    swarm.step()
+    assert_allclose(batches[-1], expected)
 
 
 def test_chaotic_maps():
@@ -272,3 +283,17 @@ def test_genetic_algorithm_blends_winners_and_refines_its_elite():
     assert_allclose(batches[0], [[40, 0]])
     assert_allclose(batches[1], [[50, 0], [30, 20], [10, 0], [30, -20]])
     assert_allclose(swarm.x, [[10, 0], [40, 0]])
+
+
+@pytest.mark.parametrize("kmeans_step", [True, False])
+def test_moth_flame_kmeans_counts_its_distances(kmeans_step):
+    X = np.c_[[0.0, 1, 2, 10, 11, 12, 13]]
+    model = RMFOKMeans(2, [[0], [13]], kmeans_step=kmeans_step, pop_size=5, max_iter=3, random_state=0).fit(X)
+    # A set of centres meets all 7 rows twice. The 5 moths, and later the 5 flames, meet each row once.
+    sets = 1 + kmeans_step
+    assert np.diff(model.history_distances_, prepend=0).tolist() == [
+        14,
+        35 + 14 * sets,
+        *[70 + 14 * sets] * 2,
+    ]
+    assert np.diff(model.history_evaluations_, prepend=0).tolist() == [1, 10 + sets, *[20 + sets] * 2]
