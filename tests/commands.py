@@ -15,7 +15,7 @@ def command(program, *arguments):
 
 def run(program, *arguments, ok=True, **options):
     done = subprocess.run(
-        command(program, *arguments), capture_output=True, text=True, timeout=600, **options
+        command(program, *arguments), capture_output=True, text=True, errors="replace", timeout=600, **options
     )
     assert (done.returncode == 0) == ok, done.stdout + done.stderr
     return done.stdout + done.stderr

@@ -1,9 +1,13 @@
+import base64
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from commands import refused, run
 
 from swarmlib.metrics import accuracy
+from swarmlib.paths import ROOT
 from swarmlib.study.own_table import contenders
 
 pytestmark = pytest.mark.slow
@@ -16,7 +20,7 @@ def test_an_awkward_table_from_file_to_report(tmp_path):
     table = table.assign(cluster="=SUM(A1)", Kind=kinds)
     table.iloc[4, 1] = np.nan
     (file := tmp_path / "{my} table.csv").write_text(
-        "Title\n" + table.to_csv(sep=";", decimal=",", index=False)
+        "Title\n" + table.to_csv(sep=";", decimal=",", index=False), "utf-8"
     )
     before = file.read_bytes()
     assert "Row 7, column '<b>$" in refused("cluster", file, "--out", tmp_path)
@@ -32,8 +36,13 @@ def test_an_awkward_table_from_file_to_report(tmp_path):
     )
     assert written.cluster.isna().tolist() == [i == 4 for i in range(90)]
     assert accuracy(np.delete(kinds, 4), written.cluster.dropna()) == 1
-    report = (tmp_path / "report.html").read_text()
+    report = (tmp_path / "report.html").read_text("utf-8")
     assert "&lt;b&gt;$" in report and "<b>$" not in report and "Warning" not in report.split("<body")[1]
+    assert str(tmp_path) not in report and str(ROOT) not in report
+    (drawing,) = re.findall(r'src="data:image/svg\+xml;base64,([^"]+)', report)
+    assert (
+        ">=长度</text>" in base64.b64decode(drawing).decode()
+    )  # as text, so no font of this machine matters
     assert file.read_bytes() == before
     assert "overwrite the input" in refused("cluster", tmp_path / "clusters.csv", "--out", tmp_path)
 
@@ -43,7 +52,7 @@ def test_a_tiny_table_and_another_method(tmp_path):
     assert "Cluster sizes by FAFCM: 2, 2" in run(
         "swarmlib", "cluster t.csv -k 2 --method fafcm --scale none --out out", cwd=tmp_path
     )
-    assert (tmp_path / "out" / "clusters.csv").read_text() == "x,cluster\n0,1\n1,1\n10,2\n11,2\n"
+    assert (tmp_path / "out" / "clusters.csv").read_text("utf-8") == "x,cluster\n0,1\n1,1\n10,2\n11,2\n"
 
 
 @pytest.mark.parametrize(

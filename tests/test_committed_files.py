@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import packages_distributions
 
 import nbformat
 import PIL.Image
@@ -57,7 +58,9 @@ def test_parameters_have_rules_and_are_documented(name):
         and defaults["output_dir"] is None
         and defaults.get("n_runs") is None
     )
-    assert [key for key in defaults if f"`{key}`" not in (ROOT / "docs" / "commands.md").read_text()] == []
+    assert [
+        key for key in defaults if f"`{key}`" not in (ROOT / "docs" / "commands.md").read_text("utf-8")
+    ] == []
 
 
 def test_every_rule_is_used():
@@ -81,7 +84,7 @@ def test_quoted_verdicts_are_those_of_the_ledger(name):
 
 
 def test_the_readme_shows_the_computed_scoreboard():
-    assert REFRESH["readme_scoreboard"]() in (ROOT / "README.md").read_text()
+    assert REFRESH["readme_scoreboard"]() in (ROOT / "README.md").read_text("utf-8")
 
 
 @pytest.mark.slow
@@ -131,25 +134,44 @@ def test_the_explorer_offers_valid_settings(monkeypatch, name):
 def test_the_docs_examples_run_and_their_links_exist(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(ROOT / "data" / "iris.csv", "flowers.csv")
-    exec("\n".join(python_blocks(page.read_text())), {"__name__": "__main__"})
-    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    exec("\n".join(python_blocks(page.read_text("utf-8"))), {"__name__": "__main__"})
+    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
 def test_conda_and_the_pins_follow_pyproject():
     from packaging.requirements import Requirement
 
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    conda = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    conda = yaml.safe_load((ROOT / "environment.yml").read_text("utf-8"))["dependencies"]
     assert conda == [
         f"python{project['requires-python']},<3.14",
         "pip",
         {"pip": ["-r requirements.txt", "-e ."]},
     ]
-    pins = [Requirement(line) for line in (ROOT / "requirements.txt").read_text().splitlines()]
+    pins = [Requirement(line) for line in (ROOT / "requirements.txt").read_text("utf-8").splitlines()]
     for needed in map(Requirement, sum(project["optional-dependencies"].values(), project["dependencies"])):
         versions = [next(iter(pin.specifier)).version for pin in pins if pin.name == needed.name]
         assert versions and all(version in needed.specifier for version in versions), needed
+
+
+def test_every_imported_package_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    needs = sum(project["optional-dependencies"].values(), project["dependencies"])
+    declared = {re.match(r"[\w-]+", need)[0] for need in needs} | {project["name"]}
+    files = [*PACKAGE.rglob("*.py"), *ROOT.glob("tests/*.py"), *ROOT.glob("tools/*.py")]
+    code = [path.read_text("utf-8") for path in files]
+    code += [cell.source for name in NAMES for cell in read(name).cells if cell.cell_type == "code"]
+    nodes = [node for text in code for node in ast.walk(ast.parse(text))]
+    used = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    used |= {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
+    outside = {name.split(".")[0] for name in used} - {
+        *sys.stdlib_module_names,
+        "swarmlib",
+        *(f.stem for f in files),
+    }
+    homes = packages_distributions()
+    assert {homes[name][0].lower().replace("_", "-") for name in outside} <= declared
 
 
 def test_imports_run_one_way():
@@ -162,7 +184,9 @@ def test_imports_run_one_way():
     }
     for layer, below in allowed.items():
         nodes = [
-            node for path in (PACKAGE / layer).glob("*.py") for node in ast.walk(ast.parse(path.read_text()))
+            node
+            for path in (PACKAGE / layer).glob("*.py")
+            for node in ast.walk(ast.parse(path.read_text("utf-8")))
         ]
         used = {
             node.module.split(".")[0]

@@ -3,18 +3,22 @@
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from urllib.parse import unquote
 
+import nbformat
 import pandas as pd
 import pytest
 from commands import refused, run
 
 import swarmlib as sl
 from swarmlib.batch.kernel import Kernel
+from swarmlib.batch.pages import as_html
 from swarmlib.parameters import declared
-from swarmlib.paths import PAPERS, notebook_path
+from swarmlib.paths import PAPERS, ROOT, notebook_path
 from swarmlib.study.sweeps import PAPER_EXPERIMENTS
 
 INVENTORY = {
@@ -69,7 +73,7 @@ def test_every_figure_table_and_claim_is_written(reproduced, name):
         and runs.experiment.isin(PAPER_EXPERIMENTS).any()
     )
     assert len(pd.read_csv(folder / "curves.csv")) > len(runs)
-    assert json.loads((folder / "run.json").read_text())["parameters"]["n_runs"] == 2
+    assert json.loads((folder / "run.json").read_text("utf-8"))["parameters"]["n_runs"] == 2
 
 
 @pytest.mark.slow
@@ -81,6 +85,21 @@ def test_a_failure_shows_its_error_and_keeps_earlier_results(reproduced, tmp_pat
     )
     assert "Row 3, column 'b'" in output
     assert before == {path: path.read_bytes() for path in reproduced.rglob("*") if path.is_file()}
+
+
+@pytest.mark.slow
+def test_the_pages_link_to_files_that_exist_and_show_no_local_path(reproduced):
+    links = re.findall(r'(?:href|src)="([^"#]+)"', (reproduced / "index.html").read_text("utf-8"))
+    assert len(links) > 100 and all((reproduced / unquote(link)).is_file() for link in links)
+    assert not any(str(ROOT) in page.read_text("utf-8") for page in reproduced.rglob("*.html"))
+
+
+def test_a_page_drops_warnings_and_folders():
+    warning = nbformat.v4.new_output("stream", name="stderr", text="/secret/code.py:1: UserWarning")
+    given = 'datasets = ["/secret/a.csv", "iris", "C:\\\\secret\\\\b.csv"]'
+    cell = nbformat.v4.new_code_cell(given, outputs=[warning], metadata={"tags": ["injected-parameters"]})
+    page = as_html(nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("# T"), cell])).decode()
+    assert "secret" not in page and all(f'"{name}"' in page for name in ("a.csv", "iris", "b.csv"))
 
 
 @pytest.mark.slow

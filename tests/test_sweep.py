@@ -78,7 +78,7 @@ def test_a_point_is_tied_to_its_parameters_notebook_code_and_data(tmp_path, monk
     assert key(seed=0) == keys[0]
     (tmp_path / "t.csv").write_text("2")
     keys.append(key())
-    (tmp_path / "n.ipynb").write_text(grid.notebook_path("fafcm").read_text().replace("1e-4", "1e-3"))
+    (tmp_path / "n.ipynb").write_text(grid.notebook_path("fafcm").read_text("utf-8").replace("1e-4", "1e-3"))
     monkeypatch.setattr(grid, "notebook_path", lambda _: tmp_path / "n.ipynb")
     keys.append(key())
     monkeypatch.setattr(grid, "PACKAGE", tmp_path)
@@ -126,7 +126,7 @@ def test_parallel_widened_and_mended_sweeps_equal_the_serial_one(serial, tmp_pat
 @pytest.mark.slow
 def test_failures_are_recorded_and_the_rest_goes_on(tmp_path):
     table, awkward = tmp_path / "it's {a}.csv", "{b}'\"/<i>$_$"
-    table.write_text((DATA / "iris.csv").read_text().replace("species", '"{b}\'""/<i>$_$"'))
+    table.write_text((DATA / "iris.csv").read_text("utf-8").replace("species", '"{b}\'""/<i>$_$"'))
     arguments = [
         "--grid",
         f"label={awkward},absent",
@@ -147,7 +147,7 @@ def test_failures_are_recorded_and_the_rest_goes_on(tmp_path):
     assert points.status.tolist() == ["done", "failed", "failed", "failed"] and "3 failed" in output
     assert "time limit of 25 s" in points.error[1] and "no single column 'absent'" in points.error[2]
     assert set(joined(tmp_path / "out").label) == {awkward}
-    assert "<i>$_$" not in (tmp_path / "out" / "report" / "report.html").read_text()
+    assert "<i>$_$" not in (tmp_path / "out" / "report" / "report.html").read_text("utf-8")
 
 
 def wait_until(condition, seconds=120):

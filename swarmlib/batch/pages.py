@@ -1,7 +1,9 @@
 """The HTML copy of a notebook, and the index over a folder of results."""
 
 import csv
+import re
 from collections import Counter
+from copy import deepcopy
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
@@ -24,6 +26,14 @@ def title(notebook: nbformat.NotebookNode) -> str:
 def as_html(notebook: nbformat.NotebookNode, show_code: bool = True) -> bytes:
     from nbconvert import HTMLExporter  # a slow import, which a sweep's points never need
 
+    notebook = deepcopy(notebook)
+    for (
+        cell
+    ) in notebook.cells:  # a page gets passed on, so it shows no warnings and no folders of this machine
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+        if "injected-parameters" in cell.metadata.get("tags", []):
+            cell.source = re.sub(r'"(?:/|[A-Za-z]:\\)[^"]*[/\\]', '"', cell.source)
     exporter = HTMLExporter(
         exclude_input=not show_code, exclude_output_prompt=True, require_js_url="", mermaid_js_url=""
     )

@@ -10,7 +10,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
-from IPython.display import Image, display
+from IPython.display import SVG, Image, display
 from matplotlib.figure import Figure
 
 from .. import parameters, results
@@ -114,13 +114,19 @@ class Study:
         return runs
 
     def figure(self, name: str, figure: Figure) -> None:
-        """Show a figure, and keep it as PNG and PDF."""
+        """Show a figure, and keep it as PNG and PDF. One with another script in it is shown and kept as SVG."""
         plt.close(figure)
         if not any(ax.has_data() or ax.texts for ax in figure.axes):
             return say("Not run with these parameters.")
         png = io.BytesIO()
         figure.savefig(png, format="png")
-        self.image(name, Image(png.getvalue()))
+        self.files[f"figures/{name}.png"] = png.getvalue()
+        if plots.needs_other_fonts(figure):
+            figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+            self.files[f"figures/{name}.svg"] = svg.getvalue()
+            display(SVG(svg.getvalue()))
+        else:
+            display(Image(png.getvalue()))
         if self.folder:
             figure.set_layout_engine("none")  # it is laid out already
             figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
@@ -156,7 +162,9 @@ class Study:
             "notebook": self.name,
             "parameters": {key: value for key, value in self.settings.items() if key != "output_dir"},
             "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
-            "key_figure": f"figures/{key_figure}.png" if f"figures/{key_figure}.png" in self.files else None,
+            "key_figure": next(
+                (f for kind in ("svg", "png") if (f := f"figures/{key_figure}.{kind}") in self.files), None
+            ),
         }
         scalars = [column for column in runs if column not in OBJECTS and not column.startswith("history")]
         tables = {"runs.csv": runs[scalars], "curves.csv": curves(runs), "claims.csv": self.ledger.table()}

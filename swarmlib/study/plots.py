@@ -1,6 +1,7 @@
 """One plot style. A method keeps its colour in every figure, and its variants differ by line style."""
 
 import textwrap
+import warnings
 import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -11,6 +12,7 @@ import pandas as pd
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 # Okabe and Ito's colours, then four of Paul Tol's; all stay distinct under the common colour blindnesses.
@@ -42,6 +44,8 @@ _CHINESE_FONTS = [
 
 def use_style() -> None:
     installed = set(font_manager.get_font_names())
+    # Such figures are shown as SVG, whose text the reader's browser draws.
+    warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
     plt.rcParams.update(
         {
             "axes.prop_cycle": plt.cycler(color=PALETTE),
@@ -55,7 +59,17 @@ def use_style() -> None:
             "font.size": 9.5,
             "legend.frameon": False,
             "savefig.dpi": 100,
+            "svg.fonttype": "none",
+            "svg.hashsalt": "swarmlib",  # or each run would draw new ids
         }
+    )
+
+
+def needs_other_fonts(figure: Figure) -> bool:
+    """Whether some text has a character that Matplotlib's own font lacks."""
+    known = font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap()
+    return any(
+        ord(c) not in known for text in figure.findobj(Text) for c in text.get_text() if c.isprintable()
     )
 
 
