@@ -12,10 +12,10 @@ import numpy as np
 from harness import report, timed
 
 import swarmlib as sl
+from swarmlib.batch.executor import THREAD_LIMITS
 from swarmlib.batch.grid import make_plan
-from swarmlib.batch.kernel import THREAD_LIMITS
 from swarmlib.batch.sweep import sweep
-from swarmlib.paths import notebook_path
+from swarmlib.protocol.notebooks import Notebook
 
 BIN = Path(sys.executable).parent
 AS_A_USER = {name: value for name, value in os.environ.items() if name not in THREAD_LIMITS}
@@ -68,7 +68,7 @@ def sweeps(_):
         "-p datasets iris -p n_runs 3 -p extras False",
     )
     with TemporaryDirectory() as folder:
-        out, notebook = Path(folder), notebook_path("fafcm")
+        out, notebook = Path(folder), Notebook("fafcm").path
         points = [f"-p gamma {gamma} -p pop_size {size} {fixed}" for gamma in gammas for size in sizes]
         loop = seconds(
             *(

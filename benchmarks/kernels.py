@@ -9,8 +9,8 @@ from sklearn.cluster import affinity_propagation
 from sklearn.datasets import make_blobs
 
 import swarmlib as sl
-from swarmlib.cluster.affinity import Messages
-from swarmlib.cluster.points import Points
+from swarmlib.cluster.core.affinity import Messages
+from swarmlib.cluster.core.points import Points
 from swarmlib.cluster.problem import centre_problem
 
 

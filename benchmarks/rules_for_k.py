@@ -4,10 +4,10 @@ from collections import Counter
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 import swarmlib as sl
-from swarmlib.cluster import choose_k
-from swarmlib.cluster.points import Points
+from swarmlib.cluster.papers.ikh_kmeans import scores_of
 
 
 def plainly_separated(k, d, largest, in_a_row, rng):
@@ -27,26 +27,11 @@ def rules_for_k(_):
     cases = list(product(range(2, 10), (1, 2, 20), (30, 500), (True, False)))
     for k, *shape in cases:
         X = plainly_separated(k, *shape, rng) * 10 ** rng.uniform(-2, 2)
-        points, scores = Points(X), {}
-        for tried in range(2, 11):
-            fit = sl.MemeticKMeans(tried, pop_size=3, patience=20, random_state=0).fit(X)
-            terms = choose_k.compactness_and_proximity(
-                points, fit.labels_, points.frame.inward(fit.cluster_centers_)
-            )
-            scores[tried] = {
-                rule: getattr(choose_k, rule)(points, fit.labels_)
-                for rule in ("separation", "silhouette", "calinski")
-            }
-            scores[tried] |= {
-                "printed": choose_k.paper_score(*terms),
-                "corrected": choose_k.paper_score(*terms, corrected=True),
-            }
-        right.update(
-            {
-                rule: int(max(scores, key=lambda tried, rule=rule: scores[tried][rule]) == k)
-                for rule in scores[2]
-            }
-        )
+        fits = {
+            tried: sl.MemeticKMeans(tried, pop_size=3, patience=20, random_state=0) for tried in range(2, 11)
+        }
+        scores = pd.DataFrame({tried: scores_of(X, model.fit_predict(X)) for tried, model in fits.items()})
+        right.update((scores.idxmax(axis=1) == k).astype(int).to_dict())
     print(
         f"The right k in {len(cases)} generated sets:",
         ", ".join(f"{rule} {count}" for rule, count in right.items()),

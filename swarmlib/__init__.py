@@ -5,14 +5,14 @@ from typing import Any
 
 # Names load on first use, so that the command line starts without any numerical library.
 _HOMES = {
-    "AdaptiveAffinityPropagation": "cluster.adaptive_ap",
-    "FAAP": "cluster.faap",
-    "FAFCM": "cluster.fafcm",
-    "FuzzyCMeans": "cluster.fcm",
-    "IKHKMeans": "cluster.ikh_kmeans",
-    "MMPAGMM": "cluster.mmpa_gmm",
+    "AdaptiveAffinityPropagation": "cluster.baselines",
+    "FAAP": "cluster.papers.faap",
+    "FAFCM": "cluster.papers.fafcm",
+    "FuzzyCMeans": "cluster.baselines",
+    "IKHKMeans": "cluster.papers.ikh_kmeans",
+    "MMPAGMM": "cluster.papers.mmpa_gmm",
     "MemeticKMeans": "cluster.memetic",
-    "RMFOKMeans": "cluster.rmfo_kmeans",
+    "RMFOKMeans": "cluster.papers.rmfo_kmeans",
     "load": "datasets",
     "minimize": "optimize",
 }

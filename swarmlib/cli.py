@@ -6,8 +6,6 @@ from typing import Any
 
 import click
 
-from .paths import PAPERS
-
 FOLDER = click.Path(file_okay=False, path_type=Path)
 parameter_option = click.option(
     "-p", "given", nargs=2, multiple=True, metavar="NAME VALUE", help="Set a notebook parameter. Repeatable."
@@ -36,16 +34,16 @@ def main() -> None:
 def reproduce(names: tuple[str, ...], given: tuple[tuple[str, str], ...], out: Path) -> None:
     """Run notebooks, and write their figures, tables and verdicts.
 
-    NAMES default to the five papers: rmfo_kmeans, ikh_kmeans, fafcm, faap and mmpa_gmm.
+    NAMES are our notebooks, such as fafcm, or paths of your own. By default, all the papers run.
     """
     from .batch.reproduce import reproduce
+    from .protocol.notebooks import papers
 
     failed = []
-    for name, error in reproduce(names or PAPERS, dict(given), out):
-        click.echo(
-            f"{name} failed. {error}" if error else f"{name}: written to {out / name}", err=bool(error)
-        )
+    for name, error in reproduce(names or papers(), dict(given), out):
         failed += [name] if error else []
+        outcome = f"{name} failed. {error}" if error else f"{name}: written to {out / name}"
+        click.echo(outcome, err=bool(error))
     if failed:
         raise click.ClickException(
             f"Failed: {', '.join(failed)}. Their earlier results, if any, are unchanged."
@@ -78,7 +76,7 @@ def sweep(
     dry_run: bool,
     **how: Any,
 ) -> None:
-    """Run the notebook NAME at every point of a grid, join the results and write a report."""
+    """Run the notebook NAME (a paper, or a path) at every point of a grid, and write a report."""
     from .batch.grid import read_request
 
     plan = read_request(name, grid, dict(given), config)

@@ -9,8 +9,8 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import entr
 from sklearn.utils import check_array
 
-from .cluster import kernels
-from .cluster.points import Frame, Points
+from .cluster.core import scores
+from .cluster.core.points import Frame, Points
 
 MAX_LABELS = 10_000  # distinct ones; the indices hold a table of every pair
 
@@ -54,8 +54,8 @@ def f_measure(y: ArrayLike, labels: ArrayLike) -> float:
     """Each class's F-score with its best cluster, weighted by class size."""
     counts = _counts(y, labels)
     class_sizes = counts.sum(axis=1)
-    scores = 2 * counts / (class_sizes[:, None] + counts.sum(axis=0))
-    return float(np.average(scores.max(axis=1), weights=class_sizes))
+    f_scores = 2 * counts / (class_sizes[:, None] + counts.sum(axis=0))
+    return float(np.average(f_scores.max(axis=1), weights=class_sizes))
 
 
 def _memberships(u: ArrayLike) -> np.ndarray:
@@ -96,7 +96,7 @@ def s_dbw(X: ArrayLike, labels: ArrayLike, spread: str = "variance") -> float:
     if not codes.any() or not points.spread:
         raise ValueError("S_Dbw needs at least two clusters, and rows that are not all alike.")
     whole = points.spread if spread == "variance" else math.sqrt(points.columns.var(axis=1).sum())
-    return kernels.s_dbw(points.rows, points.columns, codes, codes.max() + 1, whole, spread == "std")
+    return scores.s_dbw(points.rows, points.columns, codes, codes.max() + 1, whole, spread == "std")
 
 
 def squared_error(X: ArrayLike, labels: ArrayLike) -> float:

@@ -4,6 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
+
+from swarmlib.protocol.notebooks import Notebook
+
 BIN = Path(sys.executable).parent
 
 
@@ -26,3 +30,13 @@ def refused(*arguments):
     output = run("swarmlib", *arguments, ok=False)
     assert len(output.splitlines()) == 1, output
     return output
+
+
+def copy_of(name, path, edit):
+    """A user's copy of one of our notebooks. `edit` maps each code cell's source to a new one."""
+    notebook = nbformat.read(Notebook(name).path, 4)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.source = edit(cell.source)
+    nbformat.write(notebook, path)
+    return path

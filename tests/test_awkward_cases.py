@@ -13,10 +13,10 @@ from pytest import approx
 from sklearn.exceptions import ConvergenceWarning
 
 import swarmlib as sl
-from swarmlib.cluster.affinity import Messages
-from swarmlib.cluster.kmeans import PlainKMeans
-from swarmlib.cluster.plain_ap import PlainAffinityPropagation
-from swarmlib.cluster.points import Points
+from swarmlib.cluster.baselines.kmeans import PlainKMeans
+from swarmlib.cluster.baselines.plain_ap import PlainAffinityPropagation
+from swarmlib.cluster.core.affinity import Messages
+from swarmlib.cluster.core.points import Points
 from swarmlib.datasets import Dataset
 from swarmlib.metrics import (
     accuracy,
@@ -111,7 +111,7 @@ def test_an_empty_search_box_is_no_obstacle_by_default():
 def test_large_data_gets_a_bound_on_the_lowest_preference(monkeypatch):
     messages = Messages(Points(sl.load("wine").X))
     exact = np.subtract(*messages.net_similarities())
-    monkeypatch.setattr("swarmlib.cluster.affinity.EXACT_RANGE_ROWS", 100)
+    monkeypatch.setattr("swarmlib.cluster.core.affinity.EXACT_RANGE_ROWS", 100)
     assert 3 * exact < np.subtract(*messages.net_similarities()) < exact
 
 

@@ -8,7 +8,7 @@ from commands import refused, run
 
 from swarmlib.metrics import accuracy
 from swarmlib.paths import ROOT
-from swarmlib.study.own_table import contenders
+from swarmlib.study.reports.own_table import contenders
 
 pytestmark = pytest.mark.slow
 

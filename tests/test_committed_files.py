@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
+from importlib.util import resolve_name
 
 import nbformat
 import PIL.Image
@@ -18,18 +19,19 @@ import yaml
 from commands import run
 
 import swarmlib as sl
-from swarmlib.batch.kernel import Kernel
-from swarmlib.parameters import RULES, declared, resolve
-from swarmlib.paths import NOTEBOOKS, PACKAGE, PAPERS, ROOT, notebook_path
+from swarmlib.batch.executor import Executor
+from swarmlib.paths import PACKAGE, ROOT
+from swarmlib.protocol.notebooks import Notebook, papers, shipped
+from swarmlib.protocol.parameters import SHARED
 from swarmlib.study import animate, explorer
 
-NAMES = [path.stem[3:] for path in sorted(NOTEBOOKS.glob("*.ipynb"))]
+NAMES, PAPERS = list(shipped()), papers()
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFRESH = runpy.run_path(str(ROOT / "tools" / "refresh.py"))
 
 
 def read(name):
-    return nbformat.read(notebook_path(name), 4)
+    return nbformat.read(shipped()[name], 4)
 
 
 def python_blocks(text):
@@ -51,20 +53,38 @@ def test_every_cell_is_executed_and_only_timings_go_unchecked(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_parameters_have_rules_and_are_documented(name):
-    defaults = declared(name)
+def test_parameters_are_valid_and_explained(name):
+    parameters = Notebook(name).parameters
+    defaults, documented = parameters.defaults, (ROOT / "docs" / "commands.md").read_text("utf-8")
     assert (
-        resolve(defaults, defaults) == defaults
-        and defaults["output_dir"] is None
-        and defaults.get("n_runs") is None
+        parameters.resolve(defaults) == defaults and defaults["output_dir"] is defaults.get("n_runs") is None
     )
-    assert [
-        key for key in defaults if f"`{key}`" not in (ROOT / "docs" / "commands.md").read_text("utf-8")
-    ] == []
+    assert all(re.search(rf"^{key} = (.*#|\[$)", Notebook(name).code[0], re.MULTILINE) for key in defaults)
+    assert [key for key in defaults if key in SHARED and f"`{key}`" not in documented] == []
 
 
-def test_every_rule_is_used():
-    assert set(RULES) <= {key for name in NAMES for key in declared(name)}
+@pytest.mark.parametrize("name", NAMES)
+def test_notebooks_import_only_public_names(name):
+    nodes = [node for code in Notebook(name).code for node in ast.walk(ast.parse(code))]
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    ours = {module.removeprefix("swarmlib") for module in modules if module.startswith("swarmlib")}
+    assert all(re.fullmatch(r"(\.(study|optimize|datasets|cluster(\.papers(\.\w+)?)?))?", m) for m in ours)
+    assert "_" not in {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("rmfo_kmeans", "RMFOKMeans"), ("fafcm", "FAFCM"), ("faap", "FAAP"), ("mmpa_gmm", "MMPAGMM")],
+)
+def test_a_notebooks_defaults_are_the_paper_as_stated(name, kind):
+    stated, defaults = getattr(sl, kind).as_stated(), Notebook(name).parameters.defaults
+    settings = (
+        sl.optimize.get_optimizer(getattr(stated, "optimizer", "gwo")).get_params() | stated.get_params()
+    )
+    shared = (defaults.keys() & settings.keys()) - {"n_clusters", "max_iter"}
+    assert len(shared) >= 3 and {key: defaults[key] for key in shared} == {
+        key: settings[key] for key in shared
+    }
 
 
 @pytest.mark.parametrize("name", PAPERS)
@@ -75,11 +95,8 @@ def test_quoted_verdicts_are_those_of_the_ledger(name):
         f"{c['claim']}: {' | '.join(filter(None, (c['verdict'], c['alternative_verdict'])))}" for c in claims
     ]
     assert ledger["text/plain"].splitlines() == verdicts and "not run" not in ledger["text/plain"]
-    assert all(
-        html.escape(line) in ledger["text/html"]
-        for claim in claims
-        for line in claim["estimate"].splitlines()
-    )
+    shown = html.unescape(ledger["text/html"])
+    assert all(line in shown for claim in claims for line in claim["estimate"].splitlines())
     assert REFRESH["verdict_table"](claims) in notebook.cells[0].source
 
 
@@ -99,7 +116,7 @@ def test_nbval_notices_one_changed_number(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_lessons_solutions():
+def test_the_lessons_solutions(tmp_path):
     lesson = read("swarms_by_example")
     solutions = [
         block for cell in lesson.cells if "<details>" in cell.source for block in python_blocks(cell.source)
@@ -107,8 +124,9 @@ def test_the_lessons_solutions():
     assert len(solutions) >= 6 and all("assert" in block for block in solutions)
     cells = [[cell, *map(nbformat.v4.new_code_cell, python_blocks(cell.source))] for cell in lesson.cells]
     lesson.cells = [cell for group in cells for cell in group]
-    with Kernel() as kernel:
-        kernel.run(nbformat.writes(lesson).encode(), {})
+    nbformat.write(lesson, tmp_path / "solved.ipynb")
+    with Executor() as executor:
+        executor.run(Notebook(tmp_path / "solved.ipynb"), {})
 
 
 def test_animations_move():
@@ -174,26 +192,27 @@ def test_every_imported_package_is_declared():
     assert {homes[name][0].lower().replace("_", "-") for name in outside} <= declared
 
 
-def test_imports_run_one_way():
-    allowed = {
-        "optimize": set(),
-        "cluster": {"optimize"},
-        "reading": set(),
-        "study": {"cluster", "optimize", "datasets", "metrics"},
-        "batch": set(),
-    }
-    for layer, below in allowed.items():
-        nodes = [
-            node
-            for path in (PACKAGE / layer).glob("*.py")
-            for node in ast.walk(ast.parse(path.read_text("utf-8")))
-        ]
-        used = {
-            node.module.split(".")[0]
-            for node in nodes
-            if isinstance(node, ast.ImportFrom) and node.level == 2 and node.module
-        }
-        assert used & {*allowed, "cli", "datasets", "metrics"} <= below, layer
+@pytest.mark.parametrize(
+    ("room", "banned"),
+    [
+        ("optimize", "cluster datasets protocol study batch"),
+        ("cluster", "datasets protocol study batch"),
+        ("cluster/core", "cluster.papers cluster.baselines cluster.memetic"),
+        ("cluster/baselines", "cluster.papers"),
+        ("datasets", "optimize cluster study batch"),
+        ("protocol", "optimize cluster datasets study batch"),
+        ("study", "batch"),
+        ("batch", "optimize cluster datasets study"),
+    ],
+)
+def test_imports_run_one_way(room, banned):
+    for path in (PACKAGE / room).rglob("*.py"):
+        home = ".".join(path.relative_to(PACKAGE.parent).parts[:-1])
+        nodes = [n for n in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(n, ast.ImportFrom)]
+        used = [resolve_name("." * node.level + (node.module or ""), home) for node in nodes]
+        assert not any(name.startswith(f"swarmlib.{other}") for name in used for other in banned.split()), (
+            path
+        )
 
 
 def test_the_estimators_load_no_plotting_jupyter_or_dask():

@@ -232,3 +232,11 @@ def test_one_cluster_and_identical_rows(kind):
     assert_allclose(brief(kind, 1).fit(IRIS.X).cluster_centers_, [IRIS.X.mean(axis=0)])
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         assert_allclose(brief(kind, 2).fit(np.full((6, 2), 0.1)).cluster_centers_, [[0.1, 0.1]])
+
+
+@pytest.mark.parametrize("kind", SWARMS)
+def test_a_paper_as_stated_differs_from_the_default_and_takes_changes(kind):
+    assert repr(kind.as_stated()) != repr(kind())
+    assert kind.as_stated(pop_size=7, max_iter=2, random_state=0).fit(IRIS.X).get_params()["pop_size"] == 7
+    with pytest.raises(ValueError, match="pop_szie"):
+        kind.as_stated(pop_szie=7)

@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 import swarmlib as sl
-from swarmlib.cluster.lloyd import settle
-from swarmlib.cluster.points import Points
+from swarmlib.cluster.core.lloyd import settle
+from swarmlib.cluster.core.points import Points
 
 
 @st.composite

@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
 import swarmlib as sl
-from swarmlib.cluster import memetic
+from swarmlib.cluster.memetic import search as memetic
 
 # Proven by Aloise, Hansen and Liberti (2012), and printed to about six digits
 IRIS = dict(

@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 import swarmlib as sl
 from swarmlib.optimize import IKH, OPTIMIZERS, PSO, Optimizer, Swarm, get_optimizer
-from swarmlib.rules import allows
+from swarmlib.settings import allows
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # the objectives here overflow on purpose
 

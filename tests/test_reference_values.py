@@ -10,11 +10,11 @@ from sklearn.datasets import make_blobs
 from sklearn.mixture import GaussianMixture
 
 import swarmlib as sl
-from swarmlib.cluster.affinity import Messages
-from swarmlib.cluster.choose_k import compactness_and_proximity, paper_score
-from swarmlib.cluster.kmeans import PlainKMeans
-from swarmlib.cluster.plain_ap import PlainAffinityPropagation
-from swarmlib.cluster.points import Points
+from swarmlib.cluster.baselines.kmeans import PlainKMeans
+from swarmlib.cluster.baselines.plain_ap import PlainAffinityPropagation
+from swarmlib.cluster.core.affinity import Messages
+from swarmlib.cluster.core.points import Points
+from swarmlib.cluster.papers.ikh_kmeans import compactness_and_proximity, paper_score
 from swarmlib.cluster.problem import centre_problem
 from swarmlib.cluster.starts import mmdp
 
@@ -223,7 +223,7 @@ def test_mixture_of_iris():
 
 
 def test_s_dbw_without_a_guard_isolates_single_points():
-    model = sl.MMPAGMM(3, 1, 1e-6, "uniform", random_state=0).fit((wine := unit("wine")).X)
+    model = sl.MMPAGMM.as_stated(random_state=0).fit((wine := unit("wine")).X)
     assert np.bincount(model.start_labels_).min() == 1
     assert sk.adjusted_rand_score(wine.y, model.labels_) < 0.5
 

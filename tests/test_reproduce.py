@@ -15,12 +15,14 @@ import pytest
 from commands import refused, run
 
 import swarmlib as sl
-from swarmlib.batch.kernel import Kernel
+from swarmlib.batch.executor import Executor
 from swarmlib.batch.pages import as_html
-from swarmlib.parameters import declared
-from swarmlib.paths import PAPERS, ROOT, notebook_path
-from swarmlib.study.sweeps import PAPER_EXPERIMENTS
+from swarmlib.paths import ROOT
+from swarmlib.protocol.notebooks import Notebook, papers
+from swarmlib.settings import choices
 
+PAPERS = papers()
+# How many figures, tables and claims each of the first five papers has
 INVENTORY = {
     "rmfo_kmeans": (5, 4, 10),
     "ikh_kmeans": (0, 3, 9),
@@ -55,7 +57,7 @@ def reproduced(tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", PAPERS)
+@pytest.mark.parametrize("name", INVENTORY)
 def test_every_figure_table_and_claim_is_written(reproduced, name):
     folder, (figures, tables, claims) = reproduced / name, INVENTORY[name]
     expected = [f"figures/figure_{i + 1}.{kind}" for i in range(figures) for kind in ("png", "pdf")]
@@ -67,11 +69,8 @@ def test_every_figure_table_and_claim_is_written(reproduced, name):
     assert (
         len(verdicts) == claims and (verdicts == "untestable").sum() >= claims - 2
     )  # two runs decide little
-    assert (
-        set(runs.run) == {0, 1}
-        and runs.objective_name.notna().all()
-        and runs.experiment.isin(PAPER_EXPERIMENTS).any()
-    )
+    assert set(runs.run) == {0, 1} and runs.objective_name.notna().all()
+    assert set(json.loads((folder / "run.json").read_bytes())["report"]["aside"]) < set(runs.experiment)
     assert len(pd.read_csv(folder / "curves.csv")) > len(runs)
     assert json.loads((folder / "run.json").read_text("utf-8"))["parameters"]["n_runs"] == 2
 
@@ -115,7 +114,7 @@ def test_the_index_works_in_a_browser(reproduced):
         page.route("http*://**", lambda route: route.abort())
         page.goto((reproduced / "index.html").as_uri())
         widths = page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth)")
-        assert len(widths) == 5 and min(widths) > 300
+        assert len(widths) == len(PAPERS) and min(widths) > 300
         links = [
             urlparse(href) for href in page.eval_on_selector_all("a", "links => links.map(link => link.href)")
         ]
@@ -131,7 +130,7 @@ def test_the_index_works_in_a_browser(reproduced):
 
 @pytest.mark.slow
 def test_plain_papermill(tmp_path):
-    notebook, out = notebook_path("fafcm"), tmp_path / "out.ipynb"
+    notebook, out = Notebook("fafcm").path, tmp_path / "out.ipynb"
     output = run("papermill", notebook, out, "-p pop_szie 40", ok=False)
     assert "'pop_szie'. Did you mean 'pop_size'?" in output
     run(
@@ -153,9 +152,9 @@ def test_plain_papermill(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def kernel():
-    with Kernel(one_thread=True) as kernel:
-        yield kernel
+def executor():
+    with Executor(one_thread=True) as executor:
+        yield executor
 
 
 @pytest.mark.slow
@@ -163,8 +162,9 @@ def kernel():
 @pytest.mark.parametrize(
     "case", ["file with classes", "file without", "no data", "no methods", "last method", "first method"]
 )
-def test_a_notebook_runs_in_part(kernel, name, case):
-    defaults = declared(name)
+def test_a_notebook_runs_in_part(executor, name, case):
+    parameters = Notebook(name).parameters
+    defaults, offered = parameters.defaults, choices(parameters.rules["methods"])
     table = "".join(
         f"{a},{b},{c},{y}\n" for (a, b, c, _), y in zip(sl.load("iris").X[::3], sl.load("iris").y[::3])
     )
@@ -174,18 +174,16 @@ def test_a_notebook_runs_in_part(kernel, name, case):
         "file without": file,
         "no data": {"datasets": [], "functions": ["sphere"]},
         "no methods": {"methods": []},
-        "last method": {"methods": defaults["methods"][-1:], "datasets": ["iris"], "functions": ["sphere"]},
+        "last method": {"methods": offered[-1:], "datasets": ["iris"], "functions": ["sphere"]},
         "first method": {
-            "methods": defaults["methods"][:1],
+            "methods": offered[:1],
             "datasets": ["iris"],
             "functions": ["sphere"],
             "extras": False,
         },
     }[case]
     settings = {key: value for key, value in (BRIEF | changes).items() if key in defaults}
-    notebook, files = kernel.run(
-        notebook_path(name).read_bytes(), settings, {"$\\iris_$.csv": table.encode()}
-    )
+    notebook, files = executor.run(Notebook(name), settings, {"$\\iris_$.csv": table.encode()})
     claims = pd.read_csv(io.BytesIO(files["claims.csv"])).set_index("claim").verdict
     assert set(claims.drop("MMPA-8", errors="ignore")) == {"not run"}  # that one needs no runs
     assert (b"iris_$.csv" in files["runs.csv"]) == case.startswith("file")

@@ -2,7 +2,6 @@
 
 import errno
 import io
-import math
 
 import numpy as np
 import pandas as pd
@@ -11,8 +10,11 @@ from pytest import approx
 from scipy import stats
 
 import swarmlib as sl
-from swarmlib import parameters, results, study
-from swarmlib.study import checks, claims, plots, tables
+from swarmlib import study
+from swarmlib.protocol import results
+from swarmlib.study import plots, tables
+from swarmlib.study.claims import ledger, statistics
+from swarmlib.study.measures import curve_shape
 
 IRIS, WINE = sl.load("iris"), sl.load("wine")
 METHODS = {
@@ -22,7 +24,7 @@ METHODS = {
 
 
 def test_a_run_does_not_depend_on_workers_or_on_other_runs(monkeypatch):
-    monkeypatch.setattr("swarmlib.study.runs.WORKER_START_SECONDS", 0)
+    monkeypatch.setattr("swarmlib.study.workers.WORKER_START_SECONDS", 0)
     together, alone = (
         study.repeat(METHODS, [IRIS, WINE], 4, n_jobs=2),
         study.repeat({"b": METHODS["b"]}, [WINE], 2, n_jobs=1),
@@ -59,11 +61,11 @@ def test_baselines_spend_exactly_their_budget():
 
 def test_a_curve_has_settled_only_once_it_stays():
     curve = np.array([9.0, 12, 10, 11, 10, 10])
-    assert study.curve_shape(curve, curve, 10) == {"needed": 4, "rise": 0.4, "late_range": 0.1}
+    assert curve_shape(curve, curve, 10) == {"needed": 4, "rise": 0.4, "late_range": 0.1}
 
 
 def test_holm_by_hand():
-    assert checks.holm([0.01, 0.04, 0.03, 0.005]) == approx([0.03, 0.06, 0.06, 0.02])
+    assert statistics.holm([0.01, 0.04, 0.03, 0.005]) == approx([0.03, 0.06, 0.06, 0.02])
 
 
 def evidence(**samples):
@@ -92,18 +94,18 @@ LOW, HIGH = np.arange(10.0), np.arange(10.0) + 20
     ],
 )
 def test_verdicts(ours, theirs, verdict):
-    assert claims.judge(lambda: evidence(ours=ours, theirs=theirs).lower("ours", ["theirs"]))[0] == verdict
+    assert ledger.judge(lambda: evidence(ours=ours, theirs=theirs).lower("ours", ["theirs"]))[0] == verdict
 
 
 def test_ties_pass_only_a_claim_of_being_no_worse():
     seen = evidence(ours=[LOW, HIGH], theirs=[LOW, LOW])
-    assert claims.judge(lambda: seen.no_worse("ours", ["theirs"]))[1][0] == "Holds in 1 of 2 (p)"
-    assert claims.judge(lambda: seen.no_worse("ours", ["theirs"]), needed=1)[0] == "reproduced"
+    assert ledger.judge(lambda: seen.no_worse("ours", ["theirs"]))[1][0] == "Holds in 1 of 2 (p)"
+    assert ledger.judge(lambda: seen.no_worse("ours", ["theirs"]), needed=1)[0] == "reproduced"
 
 
 def test_too_few_runs_for_the_number_of_tests():
-    tests = [checks.compare(str(i), "x", LOW[:5], HIGH[:5]) for i in range(5)]  # each p is 0.012
-    assert (claims.judge(lambda: tests[:4])[0], claims.judge(lambda: tests)[0]) == (
+    tests = [statistics.rank_test(str(i), "x", LOW[:5], HIGH[:5]) for i in range(5)]  # each p is 0.012
+    assert (ledger.judge(lambda: tests[:4])[0], ledger.judge(lambda: tests)[0]) == (
         "reproduced",
         "untestable",
     )
@@ -111,21 +113,21 @@ def test_too_few_runs_for_the_number_of_tests():
 
 def test_rare_failures_are_not_steadiness():
     even = np.linspace(0, 0.01, 30)
-    assert not checks.compare_spread("", "", [0] * 24 + [100] * 6, even).holds
-    assert checks.compare_spread("", "", even, 100 * even).p < 0.001
+    assert not statistics.spread_test("", "", [0] * 24 + [100] * 6, even).holds
+    assert statistics.spread_test("", "", even, 100 * even).p < 0.001
 
 
 def test_intervals():
-    assert checks.share("", "x", [1] * 8 + [0] * 2).estimate == "x in 8 of 10 [49%, 94%]"  # Wilson's
+    assert statistics.share("", "x", [1] * 8 + [0] * 2).estimate == "x in 8 of 10 [49%, 94%]"  # Wilson's
     rng = np.random.default_rng(0)
-    intervals = [checks.shift(rng.normal(2, size=12), rng.normal(size=12))[1:] for _ in range(1000)]
+    intervals = [statistics.shift(rng.normal(2, size=12), rng.normal(size=12))[1:] for _ in range(1000)]
     assert 0.94 < np.mean([low < 2 < high for low, high in intervals]) < 0.975
 
 
 def test_bootstrap_agrees_with_scipy():
     sample = np.random.default_rng(0).exponential(size=40)
     theirs = stats.bootstrap([sample], np.mean, method="percentile", rng=1).confidence_interval
-    assert checks.bootstrap(np.mean, sample) == approx((sample.mean(), *theirs), rel=0.02)
+    assert statistics.bootstrap(np.mean, sample) == approx((sample.mean(), *theirs), rel=0.02)
 
 
 @pytest.mark.parametrize(
@@ -140,7 +142,7 @@ def test_bootstrap_agrees_with_scipy():
 )
 def test_a_gain_must_be_above_zero_and_reach_the_papers(ours, claimed, holds):
     seen = evidence(ours=[ours], theirs=[np.full(10, 10.0)])
-    (check,) = seen.gain("ours", "theirs", "objective", "p", claimed)
+    (check,) = seen.gain("ours", "theirs", "objective", [claimed])
     assert check.holds == holds and f"{10 * ours.mean() - 100:+.1f}% [" in check.estimate
 
 
@@ -152,55 +154,10 @@ def test_a_ratio_is_of_medians():
 
 def test_correlation_by_hand():
     falling = [6, 7, 4, 5, 2, 3, 1]  # the ranks differ from 7..1 by 1 six times: rho = -(1 - 36 / 336)
-    check = checks.correlation("", "rho", np.arange(7) ** 3, falling)
+    check = statistics.correlation("", "rho", np.arange(7) ** 3, falling)
     assert check.holds and check.estimate == "rho = -0.893 [-0.986, -0.377]"
-    assert not checks.correlation("", "rho", -np.arange(7), falling).holds
-    assert not checks.correlation("", "rho", np.ones(7), falling).holds
-
-
-DEFAULTS = parameters.declared("fafcm")
-
-
-@pytest.mark.parametrize(
-    ("name", "given", "meant"),
-    [
-        ("datasets", "iris", ["iris"]),
-        ("datasets", "[Iris, wine]", ["iris", "wine"]),
-        ("datasets", "[]", []),
-        ("methods", "fafcm", ["FAFCM"]),
-        ("n_runs", 3.0, 3),
-        ("n_runs", "3.0", 3),
-        ("n_runs", "None", None),
-        ("extras", "false", False),
-        ("gamma", "1e-4", 0.0001),
-        ("fcm_step", "none", "none"),
-        ("label", "007", "007"),
-        ("label", "no", "no"),
-        ("label", "{a}'\"/b", "{a}'\"/b"),
-        ("seed", "9007199254740993", 9007199254740993),
-    ],
-)
-def test_parameters_are_read_as_meant(name, given, meant):
-    value = parameters.resolve(DEFAULTS, {name: given})[name]
-    assert value == meant and type(value) is type(meant)
-
-
-@pytest.mark.parametrize(
-    ("name", "given"),
-    [
-        ("n_runs", 2.5),
-        ("n_runs", True),
-        ("m", 1),
-        ("gamma", math.nan),
-        ("extras", "maybe"),
-        ("methods", "FA"),
-        ("n_jobs", 0),
-        ("datasets", "[{a: b}]"),
-    ],
-)
-def test_bad_parameters_are_named(name, given):
-    with pytest.raises(ValueError, match=f"{name} must be"):
-        parameters.resolve(DEFAULTS, {name: given})
+    assert not statistics.correlation("", "rho", -np.arange(7), falling).holds
+    assert not statistics.correlation("", "rho", np.ones(7), falling).holds
 
 
 def test_users_text_stays_text():
@@ -229,7 +186,11 @@ def test_results_of_another_kind_are_not_replaced(tmp_path):
 
 
 def test_a_method_keeps_its_colour():
-    assert plots.colour("FAFCM") == plots.colour("FAFCM, none") != plots.colour("PSOFCM")
+    methods = dict.fromkeys(["FAFCM", ("FAFCM", "none"), "PSOFCM, with a comma"], METHODS["b"])
+    runs = study.repeat(methods, [IRIS], 1)
+    assert runs.family.tolist() == ["FAFCM", "FAFCM", "PSOFCM, with a comma"] and runs.variant[1] == "none"
+    whole, variant = (plots.styles(runs)[name] for name in ("FAFCM", "FAFCM, none"))
+    assert whole["color"] == variant["color"] == plots.ORANGE and whole["linestyle"] != variant["linestyle"]
 
 
 def contents(folder):

@@ -10,14 +10,15 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
-from commands import command, refused, run
+from commands import command, copy_of, refused, run
 
 from swarmlib.batch import grid
 from swarmlib.batch.pages import read_claims
 from swarmlib.batch.sweep import sweep
-from swarmlib.paths import DATA, PAPERS, ROOT
-from swarmlib.results import read_record
-from swarmlib.study.sweeps import Sweep
+from swarmlib.paths import ROOT
+from swarmlib.protocol.results import read_record
+from swarmlib.protocol.sources import DATA
+from swarmlib.study import SweepReport
 
 SMALL = {"datasets": "iris", "n_runs": 2, "max_iter": 3, "extras": False, "methods": "FAFCM"}
 OPTIONS = " ".join(f"-p {name} {value}" for name, value in SMALL.items())
@@ -46,11 +47,9 @@ def test_a_bad_grid_is_refused_before_anything_runs(tmp_path, arguments, cause):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("name", PAPERS)
-def test_dry_run_of_each_example(tmp_path, name):
-    lines = run(
-        "swarmlib", "sweep --dry-run --config", ROOT / "sweeps" / f"{name}.yaml", "--out", tmp_path / "out"
-    ).splitlines()
+@pytest.mark.parametrize("config", sorted(ROOT.glob("sweeps/*.yaml")), ids=lambda path: path.stem)
+def test_dry_run_of_each_example(tmp_path, config):
+    lines = run("swarmlib", "sweep --dry-run --config", config, "--out", tmp_path / "out").splitlines()
     assert len(lines) >= 6 and all("to do" in line for line in lines) and not (tmp_path / "out").exists()
 
 
@@ -66,9 +65,9 @@ def test_yaml_and_options_mean_the_same(tmp_path):
 
 
 def test_a_point_is_tied_to_its_parameters_notebook_code_and_data(tmp_path, monkeypatch):
-    def key(**fixed):
+    def key(notebook="fafcm", **fixed):
         return (
-            grid.make_plan("fafcm", {"gamma": [1]}, {"datasets": str(tmp_path / "t.csv")} | fixed)
+            grid.make_plan(notebook, {"gamma": [1]}, {"datasets": str(tmp_path / "t.csv")} | fixed)
             .points[0]
             .key
         )
@@ -78,11 +77,16 @@ def test_a_point_is_tied_to_its_parameters_notebook_code_and_data(tmp_path, monk
     assert key(seed=0) == keys[0]
     (tmp_path / "t.csv").write_text("2")
     keys.append(key())
-    (tmp_path / "n.ipynb").write_text(grid.notebook_path("fafcm").read_text("utf-8").replace("1e-4", "1e-3"))
-    monkeypatch.setattr(grid, "notebook_path", lambda _: tmp_path / "n.ipynb")
-    keys.append(key())
+    copy = str(
+        copy_of("fafcm", tmp_path / "n.ipynb", lambda code: code.replace("import numpy", "import own, numpy"))
+    )
+    for code in ("a = 1", "a = 2"):
+        (tmp_path / "own.py").write_text(code)
+        keys.append(key(copy))
+    (tmp_path / "own.py").unlink()
+    keys.append(key(copy))
     monkeypatch.setattr(grid, "PACKAGE", tmp_path)
-    assert len({*keys, key()}) == 5
+    assert len({*keys, key()}) == 7
 
 
 def test_two_files_of_one_name_are_refused(tmp_path):
@@ -250,13 +254,16 @@ def test_dask_with_no_shared_input_and_a_worker_killed_midway(serial, tmp_path):
 
 
 def test_a_stored_sweep_of_format_1_opens_and_is_never_ranked_across_m():
-    stored = Sweep(Path(__file__).parent / "stored" / "format_1")
+    stored = SweepReport(Path(__file__).parent / "stored" / "format_1")
     assert (len(stored.points), len(stored.runs), len(stored.claims)) == (4, 16, 32)
     point = next((Path(__file__).parent / "stored" / "format_1" / "points").iterdir())
     assert (read_record(point)["parameters"]["n_runs"], len(read_claims(point))) == (2, 8)
-    assert stored.best_settings().sort_index().loc["iris", "FAFCM"].index.tolist() == ["m=1.5", "m=3"]
+    assert stored.best_settings().sort_index().loc["iris, main", "FAFCM"].index.tolist() == ["m=1.5", "m=3"]
     assert stored.sensitivity("m")[0].axes[0].get_ylabel() == "mean ARI"
-    assert [ax.get_title() for ax in stored.sensitivity("gamma")[0].axes] == ["iris, m=1.5", "iris, m=3"]
+    titles = {ax.get_title() for ax in stored.sensitivity("gamma")[0].axes}
+    assert titles == {
+        f"iris, {experiment}, m={m}" for experiment in ("main", "swarm alone") for m in (1.5, 3)
+    }
 
 
 def test_the_report_finds_the_best_setting_and_the_flips(tmp_path):
@@ -277,7 +284,7 @@ def test_the_report_finds_the_best_setting_and_the_flips(tmp_path):
     pd.DataFrame({"gamma": [*values] * 2, "claim": list("AAABBB"), "verdict": verdicts}).to_csv(
         tmp_path / "claims.csv"
     )
-    report = Sweep(tmp_path)
+    report = SweepReport(tmp_path)
     assert report.best_settings().iloc[0].tolist() == ["gamma=2", 2, pytest.approx(2.484, abs=1e-3), "1 of 2"]
     assert report.flips().points.to_dict() == {("A", "partly"): 2, ("A", "reproduced"): 1}
     assert report.sensitivity("gamma")[1].columns.tolist() == ["2", "3", "10"]

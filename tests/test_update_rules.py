@@ -9,8 +9,7 @@ from numpy.testing import assert_allclose
 from swarmlib import RMFOKMeans
 from swarmlib import optimize as opt
 from swarmlib.optimize.elementary import circle_sequence
-from swarmlib.optimize.ikh import groups
-from swarmlib.optimize.logistic import logistic_orbit
+from swarmlib.optimize.ikh import groups, logistic_orbit
 from swarmlib.optimize.mfo import active_flames
 
 

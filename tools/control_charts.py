@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from swarmlib.paths import DATA
+from swarmlib.protocol.sources import DATA
 
 rng, t = np.random.default_rng(0), np.arange(60)
 

@@ -9,11 +9,12 @@ import time
 
 import nbformat
 
-from swarmlib.batch.kernel import Kernel
+from swarmlib.batch.executor import Executor
 from swarmlib.batch.pages import scoreboard, title
 from swarmlib.batch.reproduce import execute
-from swarmlib.paths import NOTEBOOKS, PAPERS, ROOT, notebook_path
-from swarmlib.verdicts import COLOURS
+from swarmlib.paths import ROOT
+from swarmlib.protocol.notebooks import Notebook, papers, shipped
+from swarmlib.protocol.results import VERDICTS
 
 FIGURES = ROOT / "figures"
 
@@ -34,7 +35,7 @@ def verdict_table(claims: list[dict[str, str]]) -> str:
         readings["Repaired, or read charitably"] = {
             c["claim"]: c["alternative_verdict"] or c["verdict"] for c in claims
         }
-    rows = [[v, *(", ".join(c for c in own if own[c] == v) for own in readings.values())] for v in COLOURS]
+    rows = [[v, *(", ".join(c for c in own if own[c] == v) for own in readings.values())] for v in VERDICTS]
     return markdown_table([["Verdict", *readings], *(row for row in rows if any(row[1:]))])
 
 
@@ -44,9 +45,9 @@ def committed_claims(name: str) -> list[dict[str, str]]:
 
 def readme_scoreboard() -> str:
     claims = {}
-    for name in PAPERS:
+    for name in papers():
         if (FIGURES / name).is_dir():
-            path = notebook_path(name)
+            path = shipped()[name]
             claims[f"[{title(nbformat.read(path, 4)).split(':')[0]}](notebooks/{path.name})"] = (
                 committed_claims(name)
             )
@@ -55,12 +56,12 @@ def readme_scoreboard() -> str:
     )  # at the full protocol, nothing is "not run"
 
 
-def refresh(kernel: Kernel, name: str) -> None:
-    notebook, files = execute(kernel, name, {})
+def refresh(executor: Executor, name: str) -> None:
+    notebook, files = execute(executor, Notebook(name), {})
     shutil.rmtree(FIGURES / name, ignore_errors=True)
     (FIGURES / name).mkdir(parents=True)
     for path, content in files.items():
-        if path.endswith(".png") or (path == "claims.csv" and name in PAPERS):
+        if path.endswith(".png") or (path == "claims.csv" and name in papers()):
             (FIGURES / name / path.removeprefix("figures/")).write_bytes(content)
     notebook.cells = [
         cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.get("tags", [])
@@ -68,17 +69,17 @@ def refresh(kernel: Kernel, name: str) -> None:
     for count, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
         for part in [cell, *(output for output in cell.outputs if "execution_count" in output)]:
             part.execution_count = count
-    if name in PAPERS:
+    if name in papers():
         head = notebook.cells[0]
         head.source = between_markers(head.source, "verdicts", verdict_table(committed_claims(name)))
-    nbformat.write(notebook, notebook_path(name))
+    nbformat.write(notebook, shipped()[name])
 
 
 if __name__ == "__main__":
-    with Kernel() as kernel:
-        for name in sys.argv[1:] or [path.stem[3:] for path in sorted(NOTEBOOKS.glob("*.ipynb"))]:
+    with Executor() as executor:
+        for name in sys.argv[1:] or shipped():
             start = time.perf_counter()
-            refresh(kernel, name)
+            refresh(executor, name)
             print(f"{name}: {time.perf_counter() - start:.0f} s", flush=True)
     readme = ROOT / "README.md"
     text = between_markers(readme.read_text(encoding="utf-8"), "scoreboard", readme_scoreboard())

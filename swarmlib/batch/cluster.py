@@ -5,31 +5,29 @@ from typing import Any
 
 import nbformat
 
-from ..paths import BUNDLED
-from ..results import check_results_folder, manifest, write_folder
-from .kernel import Kernel, NotebookError
+from ..protocol.notebooks import Notebook
+from ..protocol.results import check_results_folder, manifest, write_folder
+from ..protocol.sources import find_source
+from .executor import Executor, NotebookError
 from .pages import report_pages
-from .reproduce import absolute, execute, settings_for
+from .reproduce import execute
 
 OUTPUTS = ("clusters.csv", "report.html", "report.ipynb", "summary.txt")
 
 
 def cluster(file: str, out: Path, options: dict[str, Any]) -> str:
     """Write the results, and return a summary."""
-    source = Path(absolute(file))
-    if not source.is_file() and file not in BUNDLED:
-        raise ValueError(f"There is no file {file}.")
+    source, report = find_source(Path(file) if Path(file).is_file() else file), Notebook("your_data")
     if "features" in options:
         options = options | {"features": [name.strip() for name in options["features"].split(",")]}
-    settings = settings_for("your_data", options) | {"file": str(source) if source.is_file() else file}
-    if source.is_file() and any(
-        (out / n).exists() and source.samefile(out / n) for n in (*OUTPUTS, *manifest(out))
-    ):
+    settings = report.parameters.resolve(options) | {"file": source.address}
+    written = [out / name for name in (*OUTPUTS, *manifest(out))]
+    if source.kind == "file" and any(path.exists() and path.samefile(source.address) for path in written):
         raise ValueError(f"The results would overwrite the input, {file}. Choose another folder with --out.")
     check_results_folder(out, "your_data", *OUTPUTS)
-    with Kernel() as kernel:
+    with Executor() as executor:
         try:
-            notebook, files = execute(kernel, "your_data", settings)
+            notebook, files = execute(executor, report, settings)
         except NotebookError as error:
             raise ValueError(str(error).removeprefix("ValueError: ")) from error
     summary = files["summary.txt"].decode()

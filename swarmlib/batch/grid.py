@@ -12,9 +12,11 @@ from typing import Any
 
 import yaml
 
-from ..parameters import check_names, declared, resolve
-from ..paths import BUNDLED, DATA, MAX_FILE_BYTES, PACKAGE, PAPERS, notebook_path
-from ..results import is_whole
+from ..paths import PACKAGE
+from ..protocol.notebooks import Notebook, papers, shipped
+from ..protocol.parameters import check_names
+from ..protocol.results import is_whole
+from ..protocol.sources import BUNDLED, DATA, MAX_FILE_BYTES
 
 MAX_POINTS = 100_000
 
@@ -39,8 +41,7 @@ class Point:
 class Plan:
     """Holds copies of the notebook and the input files, so that editing them cannot split a running sweep."""
 
-    name: str
-    notebook: bytes
+    notebook: Notebook
     library: str
     inputs: dict[str, bytes]
     fixed: dict[str, Any]
@@ -62,9 +63,11 @@ def shown(value: Any) -> str:
 
 
 def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any]) -> Plan:
-    if name not in PAPERS:
-        raise ValueError(f"There is no paper {name!r}. Choose from {', '.join(PAPERS)}.")
-    defaults = declared(name)
+    if name in shipped() and name not in papers():
+        raise ValueError(f"{name} cannot be swept. Give a path, or one of {', '.join(papers())}.")
+    notebook = Notebook(name)
+    defaults = notebook.parameters.defaults
+    fixed = fixed if "datasets" in grid else notebook.own_files | fixed
     check_names([*grid, *fixed], defaults)
     for parameter in (*grid, *fixed):
         if parameter in ("output_dir", "n_jobs"):
@@ -79,7 +82,7 @@ def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any]) -> P
 
     def portable(source: str) -> str:
         """A user's file travels with the sweep, under a name that changes with its content."""
-        if source in (*BUNDLED, *defaults["datasets"]):
+        if notebook.parameters.source(source).kind != "file":
             return source
         if (path := Path(source).expanduser()).stat().st_size > MAX_FILE_BYTES:
             raise ValueError(f"{source} is past the limit of {MAX_FILE_BYTES // 10**6} MB.")
@@ -90,23 +93,20 @@ def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any]) -> P
         return copy
 
     def checked(parameter: str, value: Any) -> tuple[str, Any]:
-        value = resolve(defaults, {parameter: value})[parameter]
+        value = notebook.parameters.resolve({parameter: value})[parameter]
         return shown(value), list(map(portable, value)) if parameter == "datasets" else value
 
-    axes = [
-        {repr(value): (text, value) for text, value in (checked(p, v) for v in grid[p])}.values()
-        for p in grid
-    ]
+    read = {p: [checked(p, value) for value in values] for p, values in grid.items()}
+    axes = [{repr(value): (text, value) for text, value in pairs}.values() for pairs in read.values()]
     constants = {parameter: checked(parameter, value) for parameter, value in fixed.items()}
-    notebook, library = notebook_path(name).read_bytes(), library_digest()
-    code = [cell["source"] for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code"]
-    origin, points = digest(json.dumps(code).encode(), library.encode()), []
+    library, points = library_digest(), []
+    origin = digest(json.dumps(notebook.code).encode(), library.encode(), *notebook.modules.values())
     for choice in product(*axes):
         parameters = {p: value for p, (_, value) in (*constants.items(), *zip(grid, choice))}
         changed = {p: value for p, value in parameters.items() if value != defaults[p]}
         key = digest(json.dumps([origin, changed], sort_keys=True).encode())
         points.append(Point(key, {p: text for p, (text, _) in zip(grid, choice)}, parameters))
-    return Plan(name, notebook, library, inputs, {p: text for p, (text, _) in constants.items()}, points)
+    return Plan(notebook, library, inputs, {p: text for p, (text, _) in constants.items()}, points)
 
 
 def read_request(
@@ -121,21 +121,16 @@ def read_request(
             raise ValueError(f"--grid needs the form NAME=A,B,C; got {option!r}.")
         # A comma inside brackets belongs to a list, as in datasets=[iris,wine],glass
         grid.setdefault(parameter.strip(), []).extend(v.strip() for v in re.split(r",(?![^\[]*\])", values))
-    from_file = {
-        part: {p: v for p, v in file.get(part, {}).items() if p not in grid | given}
-        for part in ("grid", "parameters")
-    }
+    swept = {p: v if isinstance(v, list) else [v] for p, v in file.get("grid", {}).items() if p not in given}
+    fixed = {p: value for p, value in file.get("parameters", {}).items() if p not in grid}
     if not (name := name or file.get("notebook")):
-        raise ValueError(f"Name the paper to sweep: {', '.join(PAPERS)}.")
-    swept = {p: values if isinstance(values, list) else [values] for p, values in from_file["grid"].items()}
-    return make_plan(name, swept | grid, from_file["parameters"] | given)
+        raise ValueError(f"Name the notebook to sweep: a path, or one of {', '.join(papers())}.")
+    return make_plan(name, swept | grid, fixed | given)
 
 
 def _read_config(path: Path) -> dict[str, Any]:
     try:
-        file = yaml.load(
-            path.read_bytes(), yaml.BaseLoader
-        )  # all text: each parameter's rule decides its type
+        file = yaml.load(path.read_bytes(), yaml.BaseLoader)  # all text: the rules decide the types
     except yaml.YAMLError as error:
         raise ValueError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     shapes = {"notebook": str, "grid": dict, "parameters": dict}

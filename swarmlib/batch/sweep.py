@@ -9,10 +9,18 @@ from filelock import FileLock, Timeout
 from joblib import cpu_count
 from tqdm import tqdm
 
-from ..paths import notebook_path
-from ..results import FORMAT_VERSION, as_json, as_text, check_free, check_kind, write_folder
+from ..protocol.notebooks import Notebook
+from ..protocol.results import (
+    FORMAT_VERSION,
+    as_json,
+    as_text,
+    check_free,
+    check_kind,
+    read_record,
+    write_folder,
+)
+from .executor import Executor
 from .grid import Plan, Point
-from .kernel import Kernel
 from .pages import report_pages
 from .workers import Outcome, run_locally, run_on_dask
 
@@ -26,7 +34,7 @@ def sweep(
     report: bool = True,
 ) -> tuple[int, dict[Point, str]]:
     """Return the number of points that were run, and the errors of those that failed."""
-    check_kind(out, f"a sweep of {plan.name}")
+    check_kind(out, f"a sweep of {plan.notebook.name}")
     out.mkdir(parents=True, exist_ok=True)
     lock, errors = FileLock(out / ".swarmlib.lock"), {}
     try:
@@ -38,7 +46,7 @@ def sweep(
         check_free(out / "report", ["report.html", "report.ipynb"])
         missing = [point for point in plan.points if not point.is_done(out)]
         progress = {"total": len(plan.points), "initial": len(plan.points) - len(missing), "disable": None}
-        with tqdm(desc=plan.name, unit="point", smoothing=0, **progress) as bar:
+        with tqdm(desc=plan.notebook.name, unit="point", smoothing=0, **progress) as bar:
 
             def store(point: Point, outcome: Outcome) -> None:
                 if isinstance(outcome, str):
@@ -65,40 +73,31 @@ def join(plan: Plan, out: Path, errors: dict[Point, str]) -> dict[str, bytes]:
         return {"point": point.key} | {name: as_text(value) for name, value in point.swept.items()}
 
     def rows(name: str) -> Iterable[dict[str, object]]:
-        for point in plan.points:
-            if point not in errors:
-                with open(point.folder(out) / name, encoding="utf-8", newline="") as file:
-                    yield from map(columns(point).__or__, csv.DictReader(file))
+        for point in done:
+            with open(point.folder(out) / name, encoding="utf-8", newline="") as file:
+                yield from map(columns(point).__or__, csv.DictReader(file))
 
-    swept = list(plan.points[0].swept)
-    statuses = [
-        columns(p) | {"status": "failed" if p in errors else "done", "error": as_text(errors.get(p, ""))}
-        for p in plan.points
-    ]
-    tables = {
-        "runs.csv": list(rows("runs.csv")),
-        "claims.csv": list(rows("claims.csv")),
-        "points.csv": statuses,
-    }
-    record = {"format_version": FORMAT_VERSION, "notebook": plan.name, "swept": swept, "fixed": plan.fixed}
-    return {name: _as_csv(table, ["point", *swept]) for name, table in tables.items()} | {
-        "sweep.json": as_json(record)
-    }
+    def status(point: Point) -> dict[str, object]:
+        return {"status": "failed" if point in errors else "done", "error": as_text(errors.get(point, ""))}
+
+    swept, done = list(plan.points[0].swept), [point for point in plan.points if point not in errors]
+    tables = {name: list(rows(name)) for name in ("runs.csv", "claims.csv")}
+    tables["points.csv"] = [columns(point) | status(point) for point in plan.points]
+    record = {"format_version": FORMAT_VERSION, "notebook": plan.notebook.name, "swept": swept}
+    record |= {"fixed": plan.fixed, "report": read_record(done[0].folder(out))["report"] if done else None}
+    files = {name: _as_csv(table, ["point", *swept]) for name, table in tables.items()}
+    return files | {"sweep.json": as_json(record)}
 
 
 def _as_csv(rows: list[dict[str, object]], first: list[str]) -> bytes:
-    text = io.StringIO()
-    writer = csv.DictWriter(
-        text, dict.fromkeys([*first, *(name for row in rows for name in row)]), lineterminator="\n"
-    )
+    text, names = io.StringIO(), dict.fromkeys([*first, *(name for row in rows for name in row)])
+    writer = csv.DictWriter(text, names, lineterminator="\n")
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue().encode()
 
 
 def write_report(out: Path) -> None:
-    with Kernel() as kernel:
-        notebook, files = kernel.run(
-            notebook_path("sweep_report").read_bytes(), {"sweep_dir": str(out.absolute())}
-        )
+    with Executor() as executor:
+        notebook, files = executor.run(Notebook("sweep_report"), {"sweep_dir": str(out.absolute())})
     write_folder(out / "report", files | report_pages(notebook))

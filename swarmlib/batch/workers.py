@@ -8,15 +8,15 @@ from dataclasses import replace
 
 import nbformat
 
+from .executor import Executor, NotebookError
 from .grid import Plan, Point, library_digest
-from .kernel import Kernel, NotebookError
 
 Outcome = dict[str, bytes] | str  # a point's files, or its error
 Store = Callable[[Point, Outcome], None]
 
 
 def run_point(
-    kernel: Kernel,
+    executor: Executor,
     plan: Plan,
     point: Point,
     n_jobs: int,
@@ -24,14 +24,15 @@ def run_point(
     cancelled: Callable[[], bool],
 ) -> Outcome:
     inputs = {name: plan.inputs[name] for name in point.parameters.get("datasets", []) if name in plan.inputs}
-    parameters = point.parameters | {"n_jobs": n_jobs}
+    cores = {"n_jobs": n_jobs} if "n_jobs" in plan.notebook.parameters.defaults else {}
+    parameters = point.parameters | cores
     try:
-        notebook, files = kernel.run(plan.notebook, parameters, inputs, time_limit, cancelled=cancelled)
+        notebook, files = executor.run(plan.notebook, parameters, inputs, time_limit, cancelled=cancelled)
     except NotebookError as error:
         return str(error)
     if library_digest() != plan.library:
         return "The swarmlib that ran this point differs from the one that planned the sweep."
-    return files | {f"{plan.name}.ipynb": nbformat.writes(notebook).encode()}
+    return files | {f"{plan.notebook.name}.ipynb": nbformat.writes(notebook).encode()}
 
 
 def run_locally(plan: Plan, points: list[Point], store: Store, time_limit: float | None, cores: int) -> None:
@@ -41,9 +42,9 @@ def run_locally(plan: Plan, points: list[Point], store: Store, time_limit: float
         waiting.put(point)
 
     def work() -> None:
-        with Kernel(one_thread=True) as kernel:
+        with Executor(one_thread=True) as executor:
             while not stop.is_set() and (point := waiting.get()):
-                outcome = run_point(kernel, plan, point, cores // count, time_limit, stop.is_set)
+                outcome = run_point(executor, plan, point, cores // count, time_limit, stop.is_set)
                 if isinstance(outcome, dict) or not stop.is_set():  # an interrupted point has not failed
                     store(point, outcome)
 
@@ -80,5 +81,5 @@ def _dask_point(plan: Plan, point: Point, time_limit: float | None) -> Outcome:
 
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
-    with Kernel(one_thread=True) as kernel:  # one for each point, so that none stays behind on the worker
-        return run_point(kernel, plan, point, 1, time_limit, lambda: task.state == "cancelled")
+    with Executor(one_thread=True) as executor:  # one for each point, so that none stays behind on the worker
+        return run_point(executor, plan, point, 1, time_limit, lambda: task.state == "cancelled")

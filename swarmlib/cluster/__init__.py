@@ -1,1 +1,5 @@
-"""The clustering methods, one to a file. The estimators are exported at the top level of the package."""
+"""The clustering methods. The estimators for everyday use are exported at the top level of the package."""
+
+from .baselines import PlainAffinityPropagation, PlainKMeans
+from .problem import centre_problem
+from .starts import mmdp

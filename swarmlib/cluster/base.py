@@ -12,8 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..optimize import Swarm, get_optimizer
-from ..rules import check_settings
-from .points import Points
+from ..settings import check_settings
+from .core.points import Points
 from .starts import swarm_start
 
 MAX_CELLS = 500_000_000  # rows times features, and rows times clusters: 4 GB as one array

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.spatial.distance import pdist
 from sklearn import config_context
 
-from .points import Points
+from ..rounding import denoised
+from .core.points import Points
 
 PLAIN_GAP = 3  # in summed radii. The halves of one cluster reach 1.7; clusters ten radii apart reach 5.
 SILHOUETTE_ROWS = 2000  # the silhouette is quadratic in the rows, so larger data is sampled
@@ -31,7 +32,7 @@ def silhouette(points: Points, labels: np.ndarray) -> float:
     if not 1 < len(np.unique(labels[sample])) < len(sample):
         return -1.0
     with config_context(working_memory=4):  # megabytes, so that no n × n array is made
-        return round(silhouette_score(points.rows[sample], labels[sample]), 12)
+        return denoised(silhouette_score(points.rows[sample], labels[sample]))
 
 
 def separation(points: Points, labels: np.ndarray) -> float:
@@ -47,16 +48,4 @@ def calinski(points: Points, labels: np.ndarray) -> float:
     from sklearn.metrics import calinski_harabasz_score
 
     usable = 1 < len(np.unique(labels)) < points.n
-    return float(f"{calinski_harabasz_score(points.rows, labels):.12g}") if usable else 0.0
-
-
-def compactness_and_proximity(points: Points, labels: np.ndarray, centres: np.ndarray) -> tuple[float, float]:
-    """C_v and Prox of the krill herd paper (eqs. 3-5), with 2σ² = 1 in the data's own units."""
-    radii, whole = points.summarise(labels)[2], points.summarise(np.zeros(points.n))[2][0]
-    gaps = points.in_squared_units(pdist(centres[np.unique(labels)], "sqeuclidean"))
-    return radii.mean() / whole if whole else 0.0, np.exp(-gaps).mean() if len(gaps) else 1.0
-
-
-def paper_score(compactness: float, proximity: float, alpha: float = 0.5, corrected: bool = False) -> float:
-    """C_p (eq. 6) as printed, or with the 1 - α that its 1 + α seems to stand for."""
-    return 1 - (alpha * compactness + (1 - alpha if corrected else 1 + alpha) * proximity)
+    return denoised(calinski_harabasz_score(points.rows, labels)) if usable else 0.0

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
 from ..optimize import Problem
-from ..rules import ClusterCount, check
-from .points import Points
+from ..settings import ClusterCount, check
+from .core.points import Points
 
 Error = Literal["sse", "distance_sum", "mean_distance"]
 
@@ -30,6 +30,5 @@ def centre_problem(X: ArrayLike, n_clusters: int, error: Error = "sse") -> Probl
         values = unit * score(((x - origin) / unit).reshape(len(x), n_clusters, points.d))
         return unit * values if error == "sse" else values
 
-    return Problem(
-        error, formula, np.tile(np.column_stack([data.min(axis=0), data.max(axis=0)]), (n_clusters, 1))
-    )
+    box = np.column_stack([data.min(axis=0), data.max(axis=0)])
+    return Problem(error, formula, np.tile(box, (n_clusters, 1)))

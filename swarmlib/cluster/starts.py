@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from . import kernels
-from .points import Points
+from .core import scores
+from .core.points import Points
 
 Init = Literal["k-means++", "mmdp", "random", "uniform"] | np.ndarray | list
 CAREFUL_DRAWS = 10  # of k-means++, so that a small cluster beside a large one is all but never missed
@@ -26,7 +26,7 @@ def draw(points: Points, k: int, init: Init, rng: np.random.Generator) -> np.nda
     if not isinstance(init, str):
         return points.frame.inward(init)[:k]
     if init == "k-means++":
-        seeds = kernels.spread_out(points.rows, points.columns, rng.random((k, 4 + int(np.log(k)))))
+        seeds = scores.spread_out(points.rows, points.columns, rng.random((k, 4 + int(np.log(k)))))
         return points.kmeans_step(seeds)  # a seed on a cluster's rim would hide how good the draw is
     if init == "mmdp":
         return points.rows[mmdp(points.rows, k, int(rng.integers(points.n)))]
@@ -44,7 +44,6 @@ def one_start(points: Points, k: int, init: Init, rng: np.random.Generator) -> n
 
 def swarm_start(points: Points, k: int, init: Init, size: int, rng: np.random.Generator) -> np.ndarray | None:
     """The encoded members that `init` fixes. The optimiser places the others in its own way."""
-    count = (
-        {"uniform": 0, "k-means++": min(size, CAREFUL_DRAWS)}.get(init, size) if isinstance(init, str) else 1
-    )
+    fixed = {"uniform": 0, "k-means++": min(size, CAREFUL_DRAWS)}
+    count = fixed.get(init, size) if isinstance(init, str) else 1
     return points.encode(np.array([draw(points, k, init, rng) for _ in range(count)])) if count else None

@@ -9,6 +9,7 @@ from scipy.optimize import OptimizeResult
 
 from .cabc import CABC
 from .cpso import CPSO
+from .elementary import circle_sequence
 from .firefly import FA
 from .functions import FUNCTIONS, Problem, function
 from .gwo import GWO
@@ -67,9 +68,8 @@ def minimize(
     after each iteration) and `history_nfev` (the evaluations used at each entry).
     """
     objective = func if batched else lambda batch: [func(point) for point in batch]
-    swarm = Swarm(
-        objective, bounds, get_optimizer(optimizer), pop_size, max_iter, max_evals, random_state, init
-    )
+    rule = get_optimizer(optimizer)
+    swarm = Swarm(objective, bounds, rule, pop_size, max_iter, max_evals, random_state, init)
     while not (callback and callback(swarm)) and not swarm.done:
         swarm.step()
     return swarm.result()

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compiler import compiled
-from ..rules import Count
+from ..settings import Count
 from .cpso import substituted
 from .swarm import Optimizer, Swarm
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..rules import NonNegative, Positive
+from ..settings import NonNegative, Positive
 from .pso import accelerate
 from .swarm import Optimizer, Swarm
 

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compiler import compiled
-from ..rules import NonNegative
+from ..settings import NonNegative
 from .swarm import Optimizer, Swarm
 
 

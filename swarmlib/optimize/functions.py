@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..rules import Count, check
+from ..settings import Count, check
 from .elementary import cos_turns, one_minus_exp, row_sums
 
 

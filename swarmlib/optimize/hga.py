@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..rules import NonNegative, Share
+from ..settings import NonNegative, Share
 from .swarm import Optimizer, Swarm
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..compiler import compiled
 from .kh import KH
-from .logistic import logistic, logistic_orbit
 from .swarm import Swarm
 
 
@@ -49,28 +48,41 @@ class IKH(KH):
         return level if self.mutation else super().restlessness(level)
 
     def step(self, swarm: Swarm) -> None:
-        before, (_, regular, degenerate) = swarm.x, groups(swarm.cost)
-        super().step(swarm)
+        _, regular, degenerate = groups(swarm.cost)
+        before = swarm.x[regular]
+        super().step(swarm)  # every krill swims; the elite do nothing more
         if not self.split:
             return
-        unit = (before[regular] - swarm.low) / np.where(swarm.width > 0, swarm.width, 1)
-        fresh = self.chaotic_points(swarm, len(degenerate))
-        trials = np.concatenate([swarm.low + swarm.width * logistic(unit), fresh])
-        cost, owners = swarm.evaluate(trials), np.concatenate([regular, degenerate])
-        accepted = cost < swarm.cost[owners]
+        herd_best = swarm.cost.min()
+        newcomers = self.chaotic_points(swarm, len(degenerate))
+        self.keep_if_better(swarm, regular, logistic_image(before, swarm.low, swarm.width))
         if self.replacement == "repaired":
-            accepted &= cost < swarm.memory_cost[owners]
+            replaced = self.keep_if_better(swarm, degenerate, newcomers)
+            swarm.drift[replaced] = 0
         elif len(degenerate):
-            accepted[len(regular) :] = False
-            best = len(regular) + cost[len(regular) :].argmin()
-            beats_herd = cost[best] < swarm.cost.min()
-            victim = (
-                degenerate[swarm.cost[degenerate].argmin()] if beats_herd else swarm.rng.integers(swarm.size)
-            )
-            accepted[owners == victim] = False
-            owners[best], accepted[best] = victim, True
-        swarm.x[owners[accepted]], swarm.cost[owners[accepted]] = trials[accepted], cost[accepted]
-        swarm.drift[owners[len(regular) :][accepted[len(regular) :]]] = 0
+            self.replace_one(swarm, degenerate, newcomers, herd_best)
+
+    def replace_one(
+        self, swarm: Swarm, degenerate: np.ndarray, newcomers: np.ndarray, herd_best: float
+    ) -> None:
+        """The paper's rule: the best newcomer always joins the herd, however bad it is."""
+        cost = swarm.evaluate(newcomers)
+        best = cost.argmin()
+        if cost[best] < herd_best:
+            victim = degenerate[swarm.cost[degenerate].argmin()]
+        else:
+            victim = swarm.rng.integers(swarm.size)
+        swarm.x[victim], swarm.cost[victim], swarm.drift[victim] = newcomers[best], cost[best], 0
+
+    def keep_if_better(self, swarm: Swarm, krill: np.ndarray, trials: np.ndarray) -> np.ndarray:
+        """Move each of these krill to its trial point if that is better, and return those that moved."""
+        cost = swarm.evaluate(trials)
+        better = cost < swarm.cost[krill]
+        if self.replacement == "repaired":
+            better &= cost < swarm.memory_cost[krill]
+        moved = krill[better]
+        swarm.x[moved], swarm.cost[moved] = trials[better], cost[better]
+        return moved
 
 
 @compiled
@@ -82,3 +94,25 @@ def groups(cost: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     elite = cost <= cost[better].sum() / better.sum()
     degenerate = (cost >= cost[worse].sum() / worse.sum()) | (cost == np.inf)
     return np.flatnonzero(elite), np.flatnonzero(~elite & ~degenerate), np.flatnonzero(degenerate & ~elite)
+
+
+def logistic_image(x: np.ndarray, low: np.ndarray, width: np.ndarray) -> np.ndarray:
+    """Where z ← 4 z (1 - z) sends points, with z measured in widths of the box."""
+    z = (x - low) / np.where(width > 0, width, 1)
+    return low + width * (4 * z * (1 - z))
+
+
+def logistic_orbit(z: np.ndarray, length: int, rng: np.random.Generator) -> np.ndarray:
+    """Advance one logistic orbit per entry of `z`, in place, and return the points visited."""
+    return _orbit(z, length, rng.random(len(z)))
+
+
+@compiled
+def _orbit(z: np.ndarray, length: int, spare: np.ndarray) -> np.ndarray:
+    points = np.empty((length, len(z)))
+    for i in range(length):
+        for q in range(len(z)):
+            image = 4 * z[q] * (1 - z[q])
+            stuck = image <= 0 or image >= 1 or image == 0.75  # at a fixed point, or one step from it
+            points[i, q] = z[q] = spare[q] if stuck else image
+    return points

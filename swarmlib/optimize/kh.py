@@ -18,7 +18,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compiler import compiled
-from ..rules import NonNegative
+from ..settings import NonNegative
 from .swarm import Optimizer, Swarm
 
 MAX_HERD = 10_000  # every pair of krill is measured in each iteration
@@ -58,22 +58,20 @@ class KH(Optimizer):
         # Each cost on a scale from 0, the best so far, to 1, the worst krill: h(q) is then a difference.
         level, own_level, food_level = _levels(swarm.cost, swarm.memory_cost, swarm.food_cost, best_cost)
 
-        swarm.drift *= 0.1 + 0.8 * (1 - tau)
+        swarm.drift *= 0.1 + 0.8 * (1 - tau)  # w N + w F
+        # N: towards better neighbours, and towards the best
         _follow_neighbours(swarm.drift, x, level, float(self.induced_speed))
-        to_best = 2 * self.induced_speed * (1 + tau * rng.random(len(x))) * level
-        _pull(swarm.drift, x, best[None], to_best)
+        _pull(swarm.drift, x, best[None], 2 * self.induced_speed * (1 + tau * rng.random(len(x))) * level)
+        # F: towards the food, and towards the krill's own best
         _pull(swarm.drift, x, swarm.food[None], 2 * self.foraging_speed * (1 - tau) * (level - food_level))
         _pull(swarm.drift, x, swarm.memory, self.foraging_speed * (level - own_level))
-
+        # X ← crossover(X) + Δt (N + F + D)
         diffusion = self.diffusion_speed * (1 - tau) * self.restlessness(level)
         copy_chance = (0.2 if self.crossover else 0.0) * (1 - level)
-        partners = (rng.random(len(x)) * len(x)).astype(np.intp)
-        moved = _move(
-            x, swarm.drift, diffusion, copy_chance, partners, swarm.time_step, rng.random((2, *x.shape))
-        )
-        _return_inside(
-            moved, swarm.low, swarm.high, best, rng.random(_count_outside(moved, swarm.low, swarm.high))
-        )
+        partners, r = (rng.random(len(x)) * len(x)).astype(np.intp), rng.random((2, *x.shape))
+        moved = _move(x, swarm.drift, diffusion, copy_chance, partners, swarm.time_step, r)
+        strays = _count_outside(moved, swarm.low, swarm.high)
+        _return_inside(moved, swarm.low, swarm.high, best, rng.random(strays))
         return moved
 
     def guide(self, swarm: Swarm) -> tuple[np.ndarray, float]:
@@ -108,13 +106,8 @@ def _levels(
         worst = value if worst < value < np.inf else worst
     level = np.concatenate((cost, own, np.array([food])))
     for i, value in enumerate(level):
-        level[i] = (
-            0.0
-            if value <= best
-            else (value - best) / (worst - best)
-            if -np.inf < best < value < worst
-            else 1.0
-        )
+        between = -np.inf < best < value < worst
+        level[i] = (value - best) / (worst - best) if between else 0.0 if value <= best else 1.0
     return level[: len(cost)], level[len(cost) : -1], level[-1]
 
 

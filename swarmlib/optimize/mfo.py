@@ -17,7 +17,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ..rules import Range
+from ..settings import Range
 from .elementary import cos_turns
 from .swarm import Optimizer, Swarm
 

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..rules import NonNegative, Share
+from ..settings import NonNegative, Share
 from .elementary import circle_sequence
 from .swarm import Optimizer, Swarm
 

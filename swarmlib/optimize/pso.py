@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compiler import compiled
-from ..rules import NonNegative, Positive
+from ..settings import NonNegative, Positive
 from .swarm import Optimizer, Swarm
 
 

@@ -11,7 +11,7 @@ from scipy.optimize import OptimizeResult
 from sklearn.base import BaseEstimator
 
 from ..compiler import compiled
-from ..rules import Count, Natural, PopSize, check, check_settings
+from ..settings import Count, Natural, PopSize, check, check_settings
 
 MAX_COORDINATES = 100_000_000  # members times dimensions: 0.8 GB for each copy of the swarm
 
@@ -200,15 +200,9 @@ class Swarm:
     def result(self) -> OptimizeResult:
         if self.best_cost == math.inf:
             raise ValueError(f"The objective was NaN or infinite at all {self.nfev} points tried.")
-        return OptimizeResult(
-            x=self.best_x.copy(),
-            fun=self.best_cost,
-            nit=self.nit,
-            nfev=self.nfev,
-            history=np.array(self.history),
-            history_nfev=np.array(self.history_nfev),
-            success=True,
-        )
+        curves = {"history": np.array(self.history), "history_nfev": np.array(self.history_nfev)}
+        counts = {"nit": self.nit, "nfev": self.nfev}
+        return OptimizeResult(x=self.best_x.copy(), fun=self.best_cost, **counts, **curves, success=True)
 
 
 def _read_bounds(bounds: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

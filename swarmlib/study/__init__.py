@@ -1,10 +1,15 @@
 """What notebooks are made of: repeated runs, tables, plots, claims and the results folder."""
 
-from . import plots
-from .baselines import Restarts, differential_evolution
-from .checks import Check, compare, correlation, parts, share
-from .evidence import Evidence, Undecided
+from ..rounding import denoised
+from . import animate, measures, plots
+from .claims.evidence import Evidence, Undecided
+from .claims.statistics import Check, parts, rank_test, share
+from .curves import at_iteration, curves, first_within
+from .explorer import explore
 from .notebook import Study
-from .runs import ablations, curve_shape, curves, first_within, optimizer_runs, repeat
-from .tables import dataset_table, grid, relative, summary
+from .reports import own_table
+from .reports.sweep_report import SweepReport
+from .rivals import Restarts, differential_evolution
+from .runs import ablations, join, optimizer_runs, repeat
+from .tables import dataset_table, gains, grid, medians, relative, summary
 from .text import say, source

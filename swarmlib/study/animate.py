@@ -86,15 +86,8 @@ def centres(
     if X.ndim != 2 or X.shape[1] != 2:
         raise ValueError(f"Only data with two features can be drawn; got shape {X.shape}.")
     problem = centre_problem(X, n_clusters)
-    frames = trace(
-        problem,
-        problem.bounds,
-        optimizer,
-        pop_size=20,
-        max_iter=max_iter,
-        batched=True,
-        random_state=random_state,
-    )
+    settings = {"pop_size": 20, "max_iter": max_iter, "batched": True, "random_state": random_state}
+    frames = trace(problem, problem.bounds, optimizer, **settings)
     figure, (ax,) = plots.panels(["Every member's centres (dots), and the best set (crosses)"], size=(5, 3.6))
     plots.clusters(ax, X, centres=X[:1])
     points, best = ax.collections
@@ -138,7 +131,6 @@ def _film(figure: Figure, draw: Callable[[int], list[Any]], count: int) -> Image
     palette = PIL.Image.new("P", (1, 1))  # one small palette for all frames keeps the file small
     palette.putpalette((255 * np.vstack([greys, tints])).round().astype(np.uint8).tobytes())
     first, *rest = (frame.quantize(palette=palette, dither=PIL.Image.Dither.NONE) for frame in frames)
-    first.save(
-        film := io.BytesIO(), "PNG", save_all=True, append_images=rest, duration=[250] * len(rest) + [1500]
-    )
+    film, durations = io.BytesIO(), [250] * len(rest) + [1500]
+    first.save(film, "PNG", save_all=True, append_images=rest, duration=durations)
     return Image(film.getvalue())

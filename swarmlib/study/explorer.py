@@ -8,8 +8,8 @@ from IPython.display import display
 
 from ..optimize import FUNCTIONS, OPTIMIZERS, function
 from . import animate, plots
-from .runs import someone_is_watching
 from .text import say
+from .workers import someone_is_watching
 
 
 def snapshot(optimizer: Any, name: str, shifted: bool, pop_size: int, seed: int, iteration: int) -> bytes:
@@ -19,9 +19,8 @@ def snapshot(optimizer: Any, name: str, shifted: bool, pop_size: int, seed: int,
         problem, problem.bounds, optimizer, pop_size=pop_size, max_iter=60, batched=True, random_state=seed
     )
     members, best, value = frames[iteration]
-    figure, (field, curve) = plots.panels(
-        [f"iteration {iteration}", f"best value {value:.3g}"], size=(4, 3.2)
-    )
+    titles = f"iteration {iteration}", f"best value {value:.3g}"
+    figure, (field, curve) = plots.panels(titles, size=(4, 3.2))
     animate.landscape(field, problem, problem.bounds, batched=True)
     field.plot(*members.T, "o", markersize=4)
     field.plot(*best, "*", markersize=12, markeredgecolor="white")
@@ -53,9 +52,7 @@ def explore() -> None:
     settings, picture = ui.VBox(), ui.Image(format="png", layout={"max_width": "800px"})
 
     def redraw(_: Any = None) -> None:
-        optimizer = OPTIMIZERS[choice.value](
-            **{control.description: control.value for control in settings.children}
-        )
+        optimizer = OPTIMIZERS[choice.value](**{c.description: c.value for c in settings.children})
         picture.value = snapshot(optimizer, **{name: control.value for name, control in controls.items()})
 
     def control_for(name: str, value: Any) -> Any:

@@ -13,54 +13,71 @@ import pandas as pd
 from IPython.display import SVG, Image, display
 from matplotlib.figure import Figure
 
-from .. import parameters, results
 from ..datasets import Dataset, load
 from ..optimize import Problem
-from ..paths import BUNDLED
-from . import own_table, plots
-from .claims import Ledger
-from .runs import COLUMNS, OBJECTS, curves, repeat
+from ..protocol import results
+from ..protocol.parameters import Parameters, check_names
+from ..protocol.sources import find_source
+from ..settings import choices
+from . import plots
+from .claims.ledger import Ledger
+from .curves import curves
+from .reports import own_table
+from .runs import COLUMNS, OBJECTS, Name, family_and_variant, join, repeat
 from .tables import as_csv, as_latex, number
 from .text import say, show_html
 
 PACKAGES = ("swarm-clustering", "numpy", "scipy", "scikit-learn", "numba", "pandas", "matplotlib")
 
 
-def _check_injected_names(cells: list[str], known: Iterable[str]) -> None:
-    """papermill only warns of a misspelt name, and then runs the default. Find its cell and look."""
-    injected = [i for i, cell in enumerate(cells) if cell.startswith("# Parameters\n")]
-    if injected:
-        own = parameters.assignments(cells[injected[-1] - 1])  # a user's copy may declare more
-        parameters.check_names(parameters.assignments(cells[injected[-1]]), [*known, *own])
+def _declared(namespace: dict[str, Any]) -> Parameters:
+    """The parameters of the running notebook, from the cells that it has run: those that set `output_dir`."""
+    injected = [cell for cell in namespace.get("In", []) if cell.startswith("# Parameters\n")]  # by papermill
+    cells = [
+        c for c in namespace.get("In", []) if c not in injected and "output_dir" in Parameters(c).defaults
+    ]
+    if not cells:  # nbval and scripts keep no history, so every plain value so far is taken for one
+        plain = {n: v for n, v in namespace.items() if isinstance(v, float | int | str | list | None)}
+        cells = [f"{name} = {value!r}" for name, value in plain.items() if name[0].islower()]
+    parameters = Parameters("\n".join(cells))
+    if "output_dir" not in parameters.defaults:
+        raise ValueError("Study must follow a notebook's parameters cell, which sets output_dir = None.")
+    # papermill only warns of a misspelt name, and then runs the default.
+    check_names(Parameters("".join(injected[-1:])).defaults, parameters.defaults)
+    return parameters
 
 
 class Study:
-    """Create it in the cell after the parameters: `Study("fafcm", globals())`.
+    """Create it in a cell after the parameters: `Study("fafcm", globals())`.
 
     It checks the parameters and puts them back as their user meant them (3 for "3.0", False for "false").
     Nothing reaches `output_dir` before `finish`, so a run that fails leaves earlier results as they were.
+
+    A sweep's report ranks the values of `pop_size`, `max_iter`, `max_evals` and the parameters in `tunable`. Any
+    other might change what the objective means. It leaves out the experiments in `aside`.
     """
 
-    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
-        self.name, self.defaults = name, parameters.declared(name)
-        _check_injected_names(namespace.get("In", []), self.defaults)
-        self.settings = parameters.resolve(self.defaults, {key: namespace[key] for key in self.defaults})
+    def __init__(
+        self, name: str, namespace: dict[str, Any], tunable: Iterable[str] = (), aside: Iterable[str] = ()
+    ) -> None:
+        self.name, self.parameters = name, _declared(namespace)
+        self.report = {"tunable": [*tunable], "aside": [*aside]}
+        check_names(self.report["tunable"], self.parameters.defaults)
+        self.settings = self.parameters.resolve({key: namespace[key] for key in self.parameters.defaults})
         namespace.update(self.settings)
         self.folder = Path(self.settings["output_dir"]).expanduser() if self.settings["output_dir"] else None
         if self.folder:
             results.check_results_folder(self.folder, name)
         self.ledger = Ledger()
+        self.claim = self.ledger.claim
         self.runs: dict[str, pd.DataFrame] = {}
         self.files: dict[str, bytes] = {}
         plots.use_style()
 
-    @property
-    def extras(self) -> bool:
-        return self.settings.get("extras", True) and self.settings.get("methods") != []
-
-    def extra(self, runs: pd.DataFrame) -> pd.DataFrame:
-        """Runs of the paper's, for use in one of our additions: none if those are skipped."""
-        return runs if self.extras else runs[:0]
+    def extra(self, items: Any) -> Any:
+        """The data sets, problems or runs for one of our additions: all of them, or none if those are skipped."""
+        wanted = self.settings.get("extras", True) and self.settings.get("methods") != []
+        return items if wanted else items[:0]
 
     def load(self, *generated: Dataset) -> list[Dataset]:
         """The data sets of the parameters, scaled, each with the number of clusters to seek.
@@ -69,11 +86,10 @@ class Study:
         """
         own = {data.name: data for data in generated}
         datasets: list[Dataset] = []
-        for source in self.settings["datasets"]:
-            data = own.get(source) or load(
-                source, label=None if source in BUNDLED else self.settings["label"]
-            )
-            if data.name not in (*BUNDLED, *own):
+        for source in (find_source(given, own) for given in self.settings["datasets"]):
+            label = self.settings["label"] if source.kind == "file" else None
+            data = own[source.name] if source.kind == "generated" else load(source.address, label)
+            if source.kind == "file":
                 say(*own_table.what_was_read(data))
             data = data.scaled(self.settings["scale"])
             if any(data.name == other.name for other in datasets):
@@ -88,30 +104,23 @@ class Study:
     def run(
         self,
         experiment: str,
-        methods: Mapping[str, Any],
+        methods: Mapping[Name, Any],
         problems: Iterable[Dataset | Problem],
         n_runs: int,
-        objective_name: str,
-        extra: bool = False,
+        objective_name: str = "objective",
         **options: Any,
     ) -> pd.DataFrame:
-        """`repeat` under the notebook's parameters. `n_runs` is the paper's count, and `extra` marks ours.
+        """`repeat` under the notebook's parameters. `n_runs` is the paper's count.
 
-        A method named "X" or "X, some variant" is left out if the `methods` parameter leaves out X.
+        A family that the `methods` parameter offers, but does not choose, is left out.
         """
-        unwanted = set(self.defaults.get("methods", [])) - set(self.settings.get("methods", []))
-        chosen = {name: method for name, method in methods.items() if name.split(",")[0] not in unwanted}
-        options |= {
-            "seed": self.settings["seed"],
-            "n_jobs": self.settings["n_jobs"],
-            "experiment": experiment,
-        }
-        wanted = chosen if self.extras or not extra else {}
-        runs = repeat(
-            wanted, problems, self.settings["n_runs"] or n_runs, objective_name=objective_name, **options
-        )
-        self.runs[experiment] = runs
-        return runs
+        offered, wanted = choices(self.parameters.rules.get("methods")), self.settings.get("methods")
+        unwanted = set() if wanted is None else set(offered) - set(wanted)
+        chosen = {name: m for name, m in methods.items() if family_and_variant(name)[0] not in unwanted}
+        options |= {key: self.settings[key] for key in ("seed", "n_jobs") if key in self.settings}
+        options |= {"experiment": experiment, "objective_name": objective_name}
+        self.runs[experiment] = repeat(chosen, problems, self.settings.get("n_runs") or n_runs, **options)
+        return self.runs[experiment]
 
     def figure(self, name: str, figure: Figure) -> None:
         """Show a figure, and keep it as PNG and PDF. One with another script in it is shown and kept as SVG."""
@@ -144,27 +153,24 @@ class Study:
         cells = table.astype(object).map(lambda value: number(value, digits))
         show_html(cells.to_html(border=0, index_names=False), cells.to_string(index_names=False))
         if self.folder:
-            self.files |= {
-                f"tables/{name}.csv": as_csv(table, index=True),
-                f"tables/{name}.tex": as_latex(cells),
-            }
+            self.files[f"tables/{name}.csv"] = as_csv(table, index=True)
+            self.files[f"tables/{name}.tex"] = as_latex(cells)
 
     def finish(self, key_figure: str = "") -> None:
-        """Show the ledger and write the results folder. The index of results shows `key_figure`."""
+        """Show the ledger and write the results folder. The index shows `key_figure`, or else the last one."""
         if self.ledger.rows:
             self.ledger.show()
         if not self.folder:
             return
-        done = [runs for runs in self.runs.values() if not runs.empty]
-        runs = pd.concat(done, ignore_index=True) if done else pd.DataFrame(columns=COLUMNS + OBJECTS)
+        runs = join(pd.DataFrame(columns=COLUMNS + OBJECTS), *self.runs.values())
+        figures = [f"figures/{key_figure}.svg", f"figures/{key_figure}.png", *reversed(self.files)]
         record = {
             "format_version": results.FORMAT_VERSION,
             "notebook": self.name,
             "parameters": {key: value for key, value in self.settings.items() if key != "output_dir"},
             "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
-            "key_figure": next(
-                (f for kind in ("svg", "png") if (f := f"figures/{key_figure}.{kind}") in self.files), None
-            ),
+            "key_figure": next((f for f in figures if f in self.files and f.endswith(("svg", "png"))), None),
+            "report": self.report,
         }
         scalars = [column for column in runs if column not in OBJECTS and not column.startswith("history")]
         tables = {"runs.csv": runs[scalars], "curves.csv": curves(runs), "claims.csv": self.ledger.table()}

@@ -3,7 +3,8 @@
 import textwrap
 import warnings
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -33,13 +34,8 @@ _FAMILIES = {
     TEAL: ["Memetic"],
 }
 _COLOURS = {method: colour for colour, methods in _FAMILIES.items() for method in methods}
-_CHINESE_FONTS = [
-    "Noto Sans CJK SC",
-    "Noto Sans CJK JP",
-    "Microsoft YaHei",
-    "PingFang SC",
-    "WenQuanYi Zen Hei",
-]
+PLANE = ("first coordinate", "second coordinate")
+_FALLBACKS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "WenQuanYi Zen Hei"]
 
 
 def use_style() -> None:
@@ -55,7 +51,7 @@ def use_style() -> None:
             "axes.formatter.useoffset": False,
             "figure.constrained_layout.use": True,
             "figure.figsize": (6, 3.6),
-            "font.family": ["DejaVu Sans", *(name for name in _CHINESE_FONTS if name in installed)],
+            "font.family": ["DejaVu Sans", *(name for name in _FALLBACKS if name in installed)],
             "font.size": 9.5,
             "legend.frameon": False,
             "savefig.dpi": 100,
@@ -68,15 +64,22 @@ def use_style() -> None:
 def needs_other_fonts(figure: Figure) -> bool:
     """Whether some text has a character that Matplotlib's own font lacks."""
     known = font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap()
-    return any(
-        ord(c) not in known for text in figure.findobj(Text) for c in text.get_text() if c.isprintable()
-    )
+    shown = "".join(text.get_text() for text in figure.findobj(Text))
+    return any(ord(character) not in known for character in shown if character.isprintable())
 
 
-def colour(method: str) -> str:
-    """A variant, named "Method, what differs", has its method's colour."""
-    family = method.split(",")[0]
+def colour(family: str) -> str:
     return _COLOURS.get(family) or PALETTE[zlib.crc32(family.encode()) % PALETTE.index(GREY)]
+
+
+def styles(runs: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """How each method is drawn: in its family's colour, with other dashes than the rest in that colour."""
+    found: dict[str, dict[str, Any]] = {}
+    for method, family in dict(zip(runs["method"], runs["family"])).items():
+        taken = sum(style["color"] == colour(family) for style in found.values())
+        dashes = ["-", "--", ":", "-."][taken % 4]
+        found[method] = {"color": colour(family), "linestyle": dashes, "label": plain(method)}
+    return found
 
 
 def plain(text: object) -> str:
@@ -85,16 +88,19 @@ def plain(text: object) -> str:
 
 
 def panels(
-    titles: Iterable[object], size: tuple[float, float] = (3.3, 2.9), **options: Any
+    titles: Iterable[object],
+    size: tuple[float, float] = (3.3, 2.9),
+    labels: Sequence[str] = ("", ""),
+    **options: Any,
 ) -> tuple[Figure, list[Axes]]:
-    """A titled panel for each entry, in rows of three (four make two rows of two)."""
+    """A titled panel for each entry, in rows of three (four make two rows of two). `labels` name the axes."""
     titles = list(titles)
     columns = options.pop("columns", 2 if len(titles) == 4 else min(3, len(titles))) or 1
     rows = max(1, -(-len(titles) // columns))
     shape = (max(size[0] * columns, 7.5 if columns > 1 else 6), size[1] * rows + 0.35)
     figure, axes = plt.subplots(rows, columns, figsize=shape, squeeze=False, **options)
     for ax, title in zip(axes.flat, titles):
-        ax.set_title(plain(title))
+        ax.set(title=plain(title), xlabel=labels[0], ylabel=labels[1])
     for ax in axes.flat[len(titles) :]:
         ax.remove()
     return figure, list(axes.flat[: len(titles)])
@@ -111,15 +117,9 @@ def legend(figure: Figure, columns: int = 6) -> Figure:
     """One legend under all panels."""
     entries = {label: line for ax in figure.axes for line, label in zip(*ax.get_legend_handles_labels())}
     if entries:
-        columns = min(columns, max(1, int(figure.get_figwidth() / (0.6 + 0.075 * max(map(len, entries))))))
+        columns = min(columns, max(1, int(figure.get_figwidth() / (0.7 + 0.075 * max(map(len, entries))))))
         figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
     return figure
-
-
-def line_style(method: str, methods: Iterable[str]) -> dict[str, Any]:
-    relatives = [other for other in dict.fromkeys(methods) if colour(other) == colour(method)]
-    dashes = ["-", "--", ":", "-."][relatives.index(method) % 4]
-    return {"color": colour(method), "linestyle": dashes, "label": plain(method)}
 
 
 def convergence(
@@ -129,7 +129,7 @@ def convergence(
 
     `against` is "iteration", or the X of a column `history_X`. A run that has stopped keeps its last value.
     """
-    figure, cells = by_problem(runs)
+    (figure, cells), style = by_problem(runs, labels=(against, ylabel)), styles(runs)
     for ax, rows in cells:
         rows = rows[rows["history"].map(len) > 0]
         ticks = (
@@ -146,14 +146,9 @@ def convergence(
                 h[np.searchsorted(t, x, side="right") - 1] for h, t in zip(own["history"], ticks[own.index])
             ]
             low, median, high = np.quantile(values, [0.25, 0.5, 0.75], axis=0, method="nearest")
-            ax.plot(x, median, **line_style(method, runs["method"]))
-            ax.fill_between(x, low, high, color=colour(method), alpha=0.15, linewidth=0)
-        ax.set(
-            xlabel=against,
-            ylabel=ylabel,
-            xscale="log" if xlog else "linear",
-            yscale="log" if ylog else "linear",
-        )
+            ax.plot(x, median, **style[method])
+            ax.fill_between(x, low, high, color=style[method]["color"], alpha=0.15, linewidth=0)
+        ax.set(xscale="log" if xlog else "linear", yscale="log" if ylog else "linear")
         ax.tick_params(axis="x", which="minor", labelbottom=False)  # on a short log axis they overprint
         if not xlog:
             ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))
@@ -168,9 +163,8 @@ def dots(runs: pd.DataFrame, column: str, xlabel: str, log: bool = False) -> Fig
     for ax, rows in cells:
         for method, own in rows.groupby("method", sort=False):
             y, values = methods.index(method), own[column].to_numpy(dtype=float)
-            ax.scatter(
-                values, y + jitter.uniform(-0.22, 0.22, len(own)), s=11, color=colour(method), alpha=0.6, lw=0
-            )
+            heights, shade = y + jitter.uniform(-0.22, 0.22, len(own)), colour(own["family"].iloc[0])
+            ax.scatter(values, heights, s=11, color=shade, alpha=0.6, lw=0)
             ax.plot([np.median(values)] * 2, [y - 0.38, y + 0.38], color="black", linewidth=1, zorder=0)
         ax.set_yticks(range(len(methods)), list(map(plain, methods)))
         ax.set(xlabel=xlabel, ylim=(len(methods) - 0.4, -0.6), xscale="log" if log else "linear")
@@ -185,6 +179,38 @@ def dots(runs: pd.DataFrame, column: str, xlabel: str, log: bool = False) -> Fig
     return figure
 
 
+def scatter(
+    runs: pd.DataFrame, x: str, y: str, labels: Sequence[str], joined: bool = False, **axes: Any
+) -> Figure:
+    """A mark for each run at two of its columns. Methods differ in shape, so that none is hidden."""
+    runs = runs.dropna(subset=[x, y]) if {x, y} <= set(runs) else runs[:0]
+    (figure, cells), style = by_problem(runs, size=(3.3, 2.5), labels=labels, subplot_kw=axes), styles(runs)
+    markers = dict(zip(style, cycle("ox+.^vsD")))
+    for ax, rows in cells:
+        for method, own in rows.groupby("method", sort=False):
+            look: dict[str, Any] = style[method] | ({} if joined else {"linestyle": "none"})
+            ax.plot(own[x], own[y], marker=markers[method], fillstyle="none", **look)
+        ax.locator_params(axis="x", nbins=5)
+    return legend(figure)
+
+
+def paths(ax: Axes, x: np.ndarray, y: np.ndarray) -> None:
+    """A line for each column, from a dot to a cross."""
+    ax.plot(x, y, color=RED, linewidth=0.6)
+    ax.plot(x[0], y[0], "o", color=RED, markersize=4)
+    ax.plot(x[-1], y[-1], "kx")
+
+
+def fits(X: np.ndarray, models: Mapping[str, Any], **options: Any) -> Figure:
+    """A panel for each fitted model: its clusters, its centres and, if it kept them, their paths."""
+    figure, axes = panels(models, **options)
+    for ax, model in zip(axes, models.values()):
+        clusters(ax, X, model.labels_, model.cluster_centers_)
+        if hasattr(model, "path_"):
+            ax.plot(model.path_[:, :, 0], model.path_[:, :, 1], ".-", color="black", linewidth=0.8)
+    return figure
+
+
 def clusters(
     ax: Axes, X: np.ndarray, labels: Any = None, centres: np.ndarray | None = None, numbered: bool = False
 ) -> None:
@@ -195,10 +221,8 @@ def clusters(
     if X.shape[1] > 2:
         from sklearn.decomposition import PCA
 
-        view, names = (
-            PCA(2, random_state=0).fit(X),
-            ("first principal component", "second principal component"),
-        )
+        view = PCA(2, random_state=0).fit(X)
+        names = ("first principal component", "second principal component")
         X, centres = view.transform(X), None if centres is None else view.transform(centres)
     codes = None if labels is None else np.unique(labels, return_inverse=True)[1]
     colours = "#999999" if codes is None else np.array(PALETTE)[codes % len(PALETTE)]
@@ -206,23 +230,14 @@ def clusters(
     if codes is not None and (lone := np.bincount(codes)[codes] <= 2).any():  # or they would be overlooked
         ax.scatter(X[lone, 0], X[lone, -1], s=110, facecolor="none", edgecolor="black")
     if centres is not None:
-        ax.scatter(
-            centres[:, 0], centres[:, -1], s=80, marker="X", color="black", edgecolor="white", zorder=3
-        )
+        ax.scatter(centres[:, 0], centres[:, -1], s=80, marker="X", c="black", edgecolor="white", zorder=3)
     for label in np.unique(labels)[:50] if numbered else ():
-        middle = np.median(X[labels == label], axis=0)
-        ax.text(
-            middle[0],
-            middle[-1],
-            label,
-            ha="center",
-            va="center",
-            bbox={"boxstyle": "circle", "facecolor": "white"},
-        )
+        middle, disc = np.median(X[labels == label], axis=0), {"boxstyle": "circle", "facecolor": "white"}
+        ax.text(middle[0], middle[-1], label, ha="center", va="center", bbox=disc)
     ax.set(xlabel=names[0], ylabel=names[X.shape[1] > 1])
 
 
-def flowchart(steps: Sequence[str], loop_to: int) -> Figure:
+def flowchart(*steps: str, loop_to: int) -> Figure:
     """Steps from top to bottom. The one that ends in "?" returns to step `loop_to` on a no."""
     figure, ax = plt.subplots(figsize=(6, 0.62 * len(steps)))
     ax.set(xlim=(-1, 1.25), ylim=(len(steps) - 0.5, -0.5))
@@ -249,17 +264,12 @@ def heat_map(ax: Axes, table: pd.DataFrame, label: str, **options: Any) -> None:
     import seaborn  # a slow import, which few notebooks need
 
     named = table.rename(index=plain, columns=plain).astype(float)
-    options = {
-        "annot": max(table.shape) <= 14,
-        "fmt": ".3g",
-        "cmap": "viridis",
-        "annot_kws": {"size": 8},
-    } | options
-    seaborn.heatmap(named, ax=ax, cbar_kws={"label": plain(label)}, **options)
+    usual = {"annot": max(table.shape) <= 14, "fmt": ".3g", "cmap": "viridis", "annot_kws": {"size": 8}}
+    seaborn.heatmap(named, ax=ax, cbar_kws={"label": plain(label)}, **usual | options)
     ax.tick_params(axis="y", labelrotation=0)
 
 
-def critical_difference(scores: pd.DataFrame) -> tuple[Figure, pd.Series, float]:
+def critical_difference(scores: pd.DataFrame, runs: pd.DataFrame) -> tuple[Figure, pd.Series, float]:
     """Rank methods (rows) on each problem (columns), lower being better, and join those that Nemenyi's test
     cannot tell apart. Returns the diagram, the mean ranks and Friedman's p."""
     import scikit_posthocs
@@ -271,7 +281,7 @@ def critical_difference(scores: pd.DataFrame) -> tuple[Figure, pd.Series, float]
     if min(scores.shape) < 3 or (scores.nunique() == 1).all():
         return figure, ranks, np.nan
     p_values = scikit_posthocs.posthoc_nemenyi_friedman(scores.T)
-    colours = {method: colour(method) for method in scores.index}
+    colours = {method: styles(runs)[method]["color"] for method in scores.index}
     formats = {"label_fmt_left": "{label} ({rank:.1f})  ", "label_fmt_right": "  ({rank:.1f}) {label}"}
     scikit_posthocs.critical_difference_diagram(ranks, p_values, ax=ax, color_palette=colours, **formats)
     ax.set_title("mean rank", pad=22)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..datasets import Dataset
-from ..results import as_text
+from ..protocol.results import as_text
+from ..rounding import DIGITS, denoised
 
 
 def sd(values: pd.Series) -> float:
@@ -15,12 +16,13 @@ def sd(values: pd.Series) -> float:
     if np.isinf(values.astype(float)).any():
         return np.nan
     deviation = values.std()
-    return 0.0 if deviation < 1e-9 * abs(values.mean()) else deviation
+    return 0.0 if deviation < 10**-DIGITS * abs(values.mean()) else deviation
 
 
-def summary(runs: pd.DataFrame, **columns: tuple[str, Any]) -> pd.DataFrame:
-    """One row per problem and method. Each keyword names a column, as in `best=("objective", "min")`."""
-    wanted = {name: (of, sd if how == "sd" else how) for name, (of, how) in columns.items() if of in runs}
+def summary(runs: pd.DataFrame, **columns: str | tuple[str, Any]) -> pd.DataFrame:
+    """One row per problem and method. A keyword names a column: `best=("objective", "min")`, or a mean: `k="k"`."""
+    pairs = {name: (of, "mean") if isinstance(of, str) else of for name, of in columns.items()}
+    wanted = {name: (of, sd if how == "sd" else how) for name, (of, how) in pairs.items() if of in runs}
     if runs.empty or not wanted:
         return pd.DataFrame()
     table = runs.groupby(["problem", "method"], sort=False).agg(**wanted)
@@ -46,6 +48,17 @@ def grid(runs: pd.DataFrame, column: str = "objective", *statistics: Any) -> pd.
 def relative(runs: pd.DataFrame, within: str | list[str] = "problem") -> pd.Series:
     """Each run's objective as a multiple of the lowest on its problem, or within other groups."""
     return runs["objective"] / runs.groupby(within)["objective"].transform("min")
+
+
+def medians(**parts: pd.DataFrame) -> pd.DataFrame:
+    """The `grid` of median objectives for each named table of runs, one under another."""
+    return pd.concat({name: grid(runs, "objective", "median") for name, runs in parts.items()})
+
+
+def gains(runs: pd.DataFrame, column: str, method: str, rival: str, problems: list[str]) -> pd.Series:
+    """By how many per cent a method's mean lies above its rival's, on each of the problems."""
+    means = grid(runs, column).reindex(index=[method, rival], columns=problems)
+    return (100 * (means.loc[method] / means.loc[rival] - 1)).round(1)
 
 
 def _sizes(counts: pd.Series) -> str:
@@ -74,7 +87,7 @@ def number(value: Any, digits: int = 4) -> str:
         return "" if value is None else str(value)
     if np.isnan(value):
         return ""
-    value = float(f"{value:.10g}") + 0.0  # noise in the last bits must not decide which way a half rounds
+    value = denoised(value) + 0.0  # noise in the last bits must not decide which way a half rounds
     return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value:.{digits}g}"
 
 
@@ -88,16 +101,13 @@ def as_csv(table: pd.DataFrame, index: bool = False) -> bytes:
 
 
 def as_latex(cells: pd.DataFrame) -> bytes:
-    styler = cells.rename_axis(
-        index=[None] * cells.index.nlevels, columns=[None] * cells.columns.nlevels
-    ).style
+    unnamed = {"index": [None] * cells.index.nlevels, "columns": [None] * cells.columns.nlevels}
+    styler = cells.rename_axis(**unnamed).style
 
     def braced(text: Any) -> str:
-        return (
-            f"{{{text}}}" if str(text).startswith(("[", "*")) else str(text)
-        )  # or \\ would take it as an option
+        # Or the \\ that ends the row above would take it as an option.
+        return f"{{{text}}}" if str(text).startswith(("[", "*")) else str(text)
 
     styler.format(escape="latex").format_index(braced, escape="latex").format_index(escape="latex", axis=1)
-    return styler.to_latex(
-        hrules=True, multirow_align="naive", column_format="l" * cells.index.nlevels + "r" * cells.shape[1]
-    ).encode()
+    alignment = "l" * cells.index.nlevels + "r" * cells.shape[1]
+    return styler.to_latex(hrules=True, multirow_align="naive", column_format=alignment).encode()

@@ -1,0 +1,169 @@
+"""Executing a notebook through papermill, on a kernel that stays warm for the next one."""
+
+import logging
+import math
+import os
+import shutil
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+import psutil
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_core.utils import run_sync
+
+from ..protocol.notebooks import Notebook
+from ..protocol.results import RECORD, as_json, manifest, read_record
+
+THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+FORGET = "import matplotlib.pyplot as plt; plt.close('all'); get_ipython().reset(new_session=True)"
+
+
+class NotebookError(ValueError):
+    """A notebook failed. The message is its own error."""
+
+
+class _Manager(AsyncKernelManager):
+    """Closes each client when the next is opened, since papermill leaves them open on a kernel that it borrows."""
+
+    latest: Any = None
+
+    def client(self, **kwargs: Any) -> Any:
+        self.close_client()
+        self.latest = super().client(**kwargs)
+        return self.latest
+
+    def close_client(self) -> None:
+        if self.latest:
+            self.latest.stop_channels()
+
+
+class Executor:
+    """A kernel of this Python, in a scratch folder of its own. Imports and compiled code outlive a notebook.
+
+    Use it from one thread, as a context manager.
+    """
+
+    def __init__(self, one_thread: bool = False) -> None:
+        self.environment = dict(os.environ) | (dict.fromkeys(THREAD_LIMITS, "1") if one_thread else {})
+        self.scratch = Path(tempfile.mkdtemp(prefix="swarmlib-"))
+        self.manager: Any = None
+        self.modules: dict[str, bytes] = {}
+
+    def __enter__(self) -> "Executor":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def run(
+        self,
+        notebook: Notebook,
+        parameters: dict[str, Any],
+        inputs: dict[str, bytes] | None = None,
+        time_limit: float | None = None,
+        on_cell: Callable[..., Any] | None = None,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> tuple[nbformat.NotebookNode, dict[str, bytes]]:
+        """Execute a notebook, and return it with the files of its results folder.
+
+        `inputs` are files that it finds by relative path. `cancelled` is polled, and ends the run.
+        """
+        source, output = self.scratch / "notebook.ipynb", self.scratch / "results"
+        shutil.rmtree(output, ignore_errors=True)
+        if notebook.modules != self.modules:  # a warm kernel would keep those that it has imported
+            self.stop()
+        self.modules = notebook.modules
+        for name, content in {source.name: notebook.content, **notebook.modules, **(inputs or {})}.items():
+            (self.scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.scratch / name).write_bytes(content)
+        self._prepare()
+        deadline, finished = time.monotonic() + (time_limit or math.inf), threading.Event()
+
+        def watch() -> None:
+            while not finished.wait(0.1):
+                if time.monotonic() > deadline or cancelled():
+                    self._kill()
+
+        (watchdog := threading.Thread(target=watch, daemon=True)).start()
+        try:
+            executed = papermill.execute_notebook(
+                str(source).replace("{", "{{").replace("}", "}}"),  # papermill takes paths for templates
+                None,
+                parameters | {"output_dir": output.name},
+                kernel_name="python3",
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                km=self.manager,
+                on_cell_complete=on_cell,
+                record_timing=False,
+            )
+        except papermill.PapermillExecutionError as error:
+            raise NotebookError(f"{error.ename}: {error.evalue}") from error
+        except RuntimeError as error:  # how a dead kernel is reported, in or between cells
+            self.stop()
+            late = time.monotonic() > deadline
+            raise NotebookError(
+                f"It passed the time limit of {time_limit:g} s." if late else f"{error}."
+            ) from error
+        finally:
+            finished.set()
+            watchdog.join()
+        if RECORD not in manifest(output):
+            raise NotebookError("It wrote no results. Its last cell must call finish().")
+        record = read_record(output) | {"notebook": notebook.name}  # a copy cannot know its own name
+        files = {name: (output / name).read_bytes() for name in manifest(output)}
+        return _tidy(executed), files | {RECORD: as_json(record)}
+
+    def _prepare(self) -> None:
+        if self.manager and run_sync(self.manager.is_alive)():
+            run_sync(self.manager.latest.execute_interactive)(FORGET, silent=True, timeout=60)
+            return
+        self.stop()
+        logging.getLogger("papermill").setLevel(logging.ERROR)
+        # With no folders to search, "python3" is this interpreter and not one that the user has registered.
+        sockets = {"transport": "ipc", "ip": str(self.scratch / "socket")} if os.name == "posix" else {}
+        self.manager = _Manager(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+            connection_file=str(self.scratch / "kernel.json"),
+            **sockets,
+        )
+        run_sync(self.manager.start_kernel)(
+            extra_arguments=["--HistoryManager.hist_file=:memory:"],
+            cwd=self.scratch,
+            env=self.environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+
+    def _kill(self) -> None:
+        """End the kernel and its workers at once."""
+        with suppress(psutil.Error, AttributeError):
+            kernel = psutil.Process(self.manager.provisioner.process.pid)
+            for process in [*kernel.children(recursive=True), kernel]:
+                with suppress(psutil.Error):
+                    process.kill()
+
+    def stop(self) -> None:
+        if self.manager:
+            self._kill()
+            self.manager.close_client()
+            run_sync(self.manager.shutdown_kernel)(now=True)
+            self.manager = None
+
+
+def _tidy(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
+    """Drop papermill's timestamps and paths."""
+    notebook.metadata = {"kernelspec": notebook.metadata["kernelspec"], "language_info": {"name": "python"}}
+    for cell in notebook.cells:
+        cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
+    return notebook

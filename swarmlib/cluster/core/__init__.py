@@ -1,0 +1,1 @@
+"""The compiled loops, and the checked ways to call them."""

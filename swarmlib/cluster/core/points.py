@@ -1,0 +1,153 @@
+"""Data in the form that the kernels need, and the checked way to call them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import scores
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A shift and a common unit that bring data near the origin and near size 1.
+
+    Squares then neither overflow nor underflow, and an offset costs no digits. The unit is a power of two,
+    so dividing by it is exact.
+    """
+
+    origin: np.ndarray
+    unit: float
+
+    @classmethod
+    def around(cls, X: np.ndarray) -> "Frame":
+        sample = np.sort(X[:: 1 + len(X) // 64], axis=0)
+        origin = sample[len(sample) // 2]  # a rough median, which an outlier cannot drag away
+        reach, rows = 0.0, 1 + 2**16 // X.shape[1]
+        with np.errstate(over="ignore"):
+            for start in range(0, len(X), rows):  # in slices that stay in the cache
+                reach = max(reach, np.abs(X[start : start + rows] - origin).max())
+        if reach > 1e300:
+            raise ValueError("The data's values span more than 1e300. Rescale them.")
+        return cls(origin, 2.0 ** math.frexp(reach)[1])
+
+    def inward(self, x: ArrayLike) -> np.ndarray:
+        x = np.asarray(x, dtype=float)
+        if x.shape[-1:] != self.origin.shape:
+            raise ValueError(f"Expected points with {len(self.origin)} features; got shape {x.shape}.")
+        inside = np.subtract(x, self.origin, order="C")
+        inside /= self.unit
+        return inside
+
+    def outward(self, z: np.ndarray) -> np.ndarray:
+        return z * self.unit + self.origin
+
+
+class Points:
+    """Finite data, shape (n, d), inside a frame. Centres and distances here are in that frame's units."""
+
+    def __init__(self, X: np.ndarray, frame: Frame | None = None) -> None:
+        self.frame = frame or Frame.around(X)
+        self.rows = self.frame.inward(X)
+        self.n, self.d = self.rows.shape
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        return np.ascontiguousarray(self.rows.T)
+
+    @cached_property
+    def box(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each feature's lowest value and its range."""
+        low = self.columns.min(axis=1)
+        return low, self.columns.max(axis=1) - low
+
+    def subset(self, which: np.ndarray) -> "Points":
+        return Points(self.rows[which], Frame(np.zeros(self.d), 1.0))
+
+    def distinct_rows(self, enough: int, order: Iterable[int] | None = None) -> list[int]:
+        """The numbers of the first `enough` rows that differ from one another, or of as many as there are."""
+        seen: dict[bytes, int] = {}
+        for i in range(self.n) if order is None else order:
+            seen.setdefault((self.rows[i] + 0.0).tobytes(), i)  # adding zero turns -0.0 into 0.0
+            if len(seen) == enough:
+                break
+        return list(seen.values())
+
+    def distinct(self, enough: int) -> int:
+        return len(self.distinct_rows(enough))
+
+    def in_squared_units(self, value: ArrayLike) -> np.ndarray:
+        """A squared distance of this frame, in the data's own units."""
+        with np.errstate(over="ignore"):
+            return np.multiply(value, self.frame.unit) * self.frame.unit
+
+    # A swarm searches the unit cube. One of its points stands for k centres in the data's bounding box.
+
+    def decode(self, positions: np.ndarray) -> np.ndarray:
+        low, width = self.box
+        return low + width * positions.reshape(*positions.shape[:-1], -1, self.d)
+
+    def encode(self, centres: np.ndarray) -> np.ndarray:
+        low, width = self.box
+        return ((centres - low) / np.where(width > 0, width, 1)).reshape(*centres.shape[:-2], -1)
+
+    def summarise(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The means, sizes and root-mean-square radii of the occupied clusters of a partition."""
+        names, labels = np.unique(labels, return_inverse=True)
+        if labels.shape != (self.n,):
+            raise ValueError(f"Expected {self.n} labels; got shape {labels.shape}.")
+        centres, sizes, variances = scores.moments(self.rows, labels, np.zeros((len(names), self.d)))
+        return centres, sizes, np.sqrt(variances.sum(axis=1))
+
+    # One set of centres, shape (k, d)
+
+    def nearest(self, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return scores.nearest(self.columns, self.checked(centres, 2))
+
+    def kmeans_step(self, centres: np.ndarray) -> np.ndarray:
+        """Assign, then take means. An empty cluster keeps its centre."""
+        centres = self.checked(centres, 2)
+        return scores.moments(self.rows, scores.nearest(self.columns, centres)[0], centres)[0]
+
+    def memberships(self, centres: np.ndarray, m: float) -> np.ndarray:
+        return scores.memberships(self.columns, self.checked(centres, 2), float(m))
+
+    # A population of sets of centres, shape (members, k, d)
+
+    def sse(self, population: np.ndarray) -> np.ndarray:
+        """The sum of squared distances to the nearest centre."""
+        return scores.squared_errors(self.columns, self.checked(population, 3))
+
+    def distance_sum(self, population: np.ndarray) -> np.ndarray:
+        """J: the sum of distances to the nearest centre."""
+        return scores.distance_sums(self.columns, self.checked(population, 3))[0].sum(axis=1)
+
+    def mean_distance(self, population: np.ndarray) -> np.ndarray:
+        """Φ: the sum over clusters of the mean distance to the centre; inf if a cluster is empty."""
+        sums, sizes = scores.distance_sums(self.columns, self.checked(population, 3))
+        return np.divide(sums, sizes, out=np.full_like(sums, np.inf), where=sizes > 0).sum(axis=1)
+
+    def fuzzy_objective(self, population: np.ndarray, m: float) -> np.ndarray:
+        return scores.fuzzy(self.columns, self.checked(population, 3), float(m), False)[0]
+
+    def fuzzy_step(self, population: np.ndarray, m: float) -> tuple[np.ndarray, np.ndarray]:
+        """Each member's objective before the step, and its centres after it."""
+        return scores.fuzzy(self.columns, self.checked(population, 3), float(m), True)
+
+    def s_dbw(self, population: np.ndarray, smallest: int = 1) -> np.ndarray:
+        population = self.checked(population, 3)
+        return scores.s_dbw_scores(self.rows, self.columns, population, self.spread, max(1, int(smallest)))
+
+    @cached_property
+    def spread(self) -> float:
+        """The length of the vector of the features' variances."""
+        return math.hypot(*self.columns.var(axis=1))
+
+    def checked(self, centres: np.ndarray, ndim: int) -> np.ndarray:
+        centres = np.ascontiguousarray(centres, dtype=float)
+        if centres.ndim != ndim or centres.shape[-1] != self.d or not centres.shape[-2]:
+            raise ValueError(f"Expected centres with {self.d} features; got shape {centres.shape}.")
+        return centres

@@ -1,0 +1,3 @@
+"""Our own k-means."""
+
+from .search import MemeticKMeans

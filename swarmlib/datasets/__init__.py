@@ -1,0 +1,3 @@
+"""The bundled data sets, and the reader of users' tables."""
+
+from .loading import Dataset, load

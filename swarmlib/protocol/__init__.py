@@ -1,0 +1,1 @@
+"""What notebooks and commands share. Nothing here loads a numerical library."""

@@ -1,0 +1,135 @@
+"""A notebook's parameters: one check, used by the command line and from inside the notebook.
+
+A parameter is a plain literal in the parameters cell. Its default gives its type, and its comment may end with
+the values allowed: `in [0, 1]`, `in (1, inf)` or `in {fast, slow}`.
+"""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import yaml
+
+from ..settings import Count, Natural, Range, allows, alternatives, choices, describe
+from .sources import Source, find_source
+
+# These mean the same in every notebook.
+SHARED: dict[str, Any] = {
+    "datasets": list[str],
+    "label": str | Count | None,
+    "n_clusters": Annotated[int, Range(2, 10_000)] | None,
+    "n_runs": Annotated[int, Range(1, 100_000)] | None,
+    "seed": Natural,
+    "n_jobs": Annotated[int, Range(-1, -1)] | Count,
+    "output_dir": str | None,
+    "scale": Literal["standard", "minmax", "none"],
+    "pop_size": Annotated[int, Range(4, 10_000)],
+    "max_iter": Count | None,
+    "max_evals": Count,
+    "dim": Annotated[int, Range(2, 10_000)],
+    "features": list[str | Count] | None,
+    "header": bool | None,
+    "sweep_dir": str | None,
+}
+WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None, "null": None}
+_NUMBER = r"(-?\d[\d._]*(?:e[-+]?\d+)?|-?inf)"
+
+
+class Parameters:
+    """The `defaults` and `rules` that a cell declares."""
+
+    def __init__(self, cell: str) -> None:
+        self.defaults: dict[str, Any] = {}
+        self.rules: dict[str, Any] = {}
+        for name, default, comment in _assignments(cell):
+            self.defaults[name], self.rules[name] = default, _rule(name, default, comment)
+
+    def source(self, name: str) -> Source:
+        """A default data set that is neither bundled nor a file name is one that the notebook makes."""
+        return find_source(name, [d for d in self.defaults["datasets"] if not Path(d).suffix])
+
+    def resolve(self, given: dict[str, Any]) -> dict[str, Any]:
+        """The given values as their user meant them, or an error that says what each must be."""
+        check_names(given, self.defaults)
+        values = {}
+        for name, value in given.items():
+            rule = self.rules[name]
+            try:
+                values[name] = next(reading for reading in _readings(value, rule) if allows(rule, reading))
+            except StopIteration:
+                raise ValueError(f"{name} must be {describe(rule)}; got {value!r}.") from None
+        if "datasets" in values:
+            sources = {name: self.source(name) for name in values["datasets"]}
+            values["datasets"] = [name if s.kind == "file" else s.name for name, s in sources.items()]
+        return values
+
+
+def check_names(names: Iterable[str], known: Iterable[str]) -> None:
+    known = list(known)
+    for name in names:
+        if name not in known:
+            nearest = get_close_matches(str(name).lower(), known, n=1, cutoff=0)[0]
+            raise ValueError(f"There is no parameter {name!r}. Did you mean {nearest!r}?")
+
+
+def _assignments(cell: str) -> Iterator[tuple[str, Any, str]]:
+    """Each name that is set to a literal, with its value and the rest of its last line."""
+    with suppress(SyntaxError):
+        for node in ast.parse(cell).body:
+            if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+                target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+                rest = cell.encode().splitlines()[(node.end_lineno or 1) - 1][node.end_col_offset :]
+                with suppress(ValueError):
+                    yield ast.unparse(target), ast.literal_eval(node.value), rest.decode().strip()
+
+
+def _rule(name: str, default: Any, comment: str) -> Any:
+    if name in SHARED:
+        return SHARED[name]
+    items = [] if default is None else list(default) if isinstance(default, list | tuple) else [default]
+    kinds = {type(item) for item in items}
+    rule: Any = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else None
+    if (listed := re.search(r"\bin \{(.*)\}$", comment)) and rule in (str, None):
+        words = [word.strip(" '\"") for word in listed[1].split(",")]
+        rule = Literal[tuple(dict.fromkeys(words + items))]
+    elif (ends := re.search(rf"\bin ([\[(]){_NUMBER}, *{_NUMBER}([\])])$", comment)) and rule in (
+        int,
+        float,
+        None,
+    ):
+        low, high = (int(end) if end.is_integer() else end for end in map(float, ends.group(2, 3)))
+        rule = Annotated[rule or float, Range(low, high, ends[1] == "(", ends[4] == ")")]
+    elif name in ("methods", "functions") and rule is str:
+        rule = Literal[tuple(items)]
+    rule = rule or bool | float | str
+    rule = list[rule] if isinstance(default, list | tuple) or name == "methods" else rule
+    return rule | None if default is None else rule
+
+
+def _readings(value: Any, rule: Any) -> Iterator[Any]:
+    """What a value may stand for, likeliest first. Command lines and YAML deliver much as text."""
+    lists = [option for option in alternatives(rule) if get_origin(option) is list]
+    if isinstance(value, str) and value.lower() in WORDS:
+        yield WORDS[value.lower()]
+    if lists and value is not None:
+        item_rule, items = get_args(lists[0])[0], value if isinstance(value, list | tuple) else [value]
+        if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
+            with suppress(yaml.YAMLError):
+                items = yaml.load(value, yaml.BaseLoader)  # this loader builds only text, lists and dicts
+        read = [next((r for r in _readings(item, item_rule) if allows(item_rule, r)), item) for item in items]
+        yield [item for i, item in enumerate(read) if item not in read[:i] or not choices(rule)]
+    if not (isinstance(value, str) and float in alternatives(rule)):  # if both are allowed, "3" is a number
+        yield str(value) if isinstance(value, Path) else value
+    yield from (word for word in choices(rule) if word.lower() == str(value).lower() and value is not None)
+    if isinstance(value, str | float):
+        with suppress(ValueError):
+            yield int(str(value))
+        with suppress(ValueError):
+            number = float(value)
+            yield int(number) if number.is_integer() else number
+    if isinstance(value, str | int | float) and not isinstance(value, bool):
+        yield str(value)

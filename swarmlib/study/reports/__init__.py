@@ -1,0 +1,1 @@
+"""What the reports on a user's table and on a sweep compute."""

@@ -1,0 +1,51 @@
+"""Running many small tasks, in this process or in workers, with a bar if someone is watching."""
+
+import os
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from joblib import Parallel, delayed, effective_n_jobs
+
+WORKER_START_SECONDS = 2.0
+_serial_seconds = 0.0  # spent by this process so far; past the price of starting workers, they are worth it
+
+
+def run_all(run: Callable[..., dict], tasks: list[tuple], n_jobs: int) -> Iterator[dict[str, Any]]:
+    global _serial_seconds
+    done, alone = 0, effective_n_jobs(n_jobs) == 1 or len(tasks) == 1
+    while done < len(tasks) and (alone or _serial_seconds < WORKER_START_SECONDS):
+        row = run(*tasks[done])
+        done, _serial_seconds = done + 1, _serial_seconds + row["seconds"]
+        yield row
+    if done < len(tasks):
+        # joblib replaces a worker that has grown or idled. That loses nothing, but its warning would be stored.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        workers = Parallel(n_jobs, return_as="generator", initializer=_leave_with, initargs=(os.getpid(),))
+        yield from workers(delayed(run)(*task) for task in tasks[done:])
+
+
+def _leave_with(parent: int) -> None:
+    """End this worker when its parent ends. Otherwise a busy worker outlives a killed notebook."""
+    import psutil
+
+    def watch() -> None:
+        try:
+            process = psutil.Process(parent)
+            while process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def someone_is_watching() -> bool:
+    """True at a terminal or in JupyterLab; false under papermill and nbval, which would store the bar."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if hasattr(shell, "kernel"):
+        return bool(shell.kernel.get_parent().get("content", {}).get("allow_stdin"))  # type: ignore[union-attr]
+    return sys.stderr.isatty()
