@@ -76,9 +76,7 @@ def fuzzy(_):
         theirs = peer("skfuzzy", repeats, data=shared(X), k=k, iterations=iterations)
 
         def work(seed, X=X, k=k, iterations=iterations):
-            model = sl.FuzzyCMeans(k, init="memberships", max_iter=iterations, tol=0, random_state=seed).fit(
-                X
-            )
+            model = sl.FuzzyCMeans(k, 2, "memberships", max_iter=iterations, tol=0, random_state=seed).fit(X)
             return model.objective_, model.n_iter_
 
         mine = timed(work, repeats)

@@ -120,6 +120,13 @@ def skfuzzy(data, k, iterations, seed):
     return lambda: (cmeans(X.T, k, 2.0, error=0, maxiter=iterations + 1, seed=seed)[4][-1], iterations)
 
 
+def skfuzzy_restarts(data, k, m, restarts, seed):
+    from skfuzzy import cmeans
+
+    X, seeds = np.load(data), range(restarts * seed, restarts * (seed + 1))
+    return lambda: (min(cmeans(X.T, k, m, error=0.005, maxiter=1000, seed=s)[4][-1] for s in seeds), restarts)
+
+
 def s_dbw(data, labels, seed):
     from s_dbw import S_Dbw
 

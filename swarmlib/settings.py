@@ -33,6 +33,7 @@ NonNegative = Annotated[float, Range(0)]
 Positive = Annotated[float, Range(0, above=True)]
 Fuzzifier = Annotated[float, Range(1, 100, above=True)]
 PopSize = Annotated[int, Range(1, 100_000)]
+Budget = Count | Annotated[float, Range(1)]  # of evaluations, which are often written as 1e4
 ClusterCount = Annotated[int, Range(1, 10_000)]
 
 

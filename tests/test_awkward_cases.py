@@ -36,6 +36,7 @@ def memberships(centres, points, m):
     return model.predict_proba(np.c_[points])
 
 
+@pytest.mark.filterwarnings("ignore:.*centres coincide")
 def test_memberships():
     assert_allclose(memberships([0, 0.03], [0.01], 1.002), [[1, 0]], atol=1e-12)
     assert_allclose(memberships([2, 6], [2, 3], 2), [[1, 0], [0.9, 0.1]])
@@ -172,7 +173,8 @@ def test_it_runs_with_nowhere_to_keep_compiled_code(tmp_path):
         "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
         "NUMBA_CACHE_DIR": str(tmp_path / "file" / "x"),
     }
-    code = "import swarmlib as sl; print(sl.minimize(sum, [(0, 1)]).fun, sl.optimize.swarm._clip.stats.cache_path)"
+    code = "from swarmlib import optimize as o; print(o.minimize(sum, [(0, 1)], 'pso', walls='clip').fun, "
+    code += "o.walls.confine.stats.cache_path)"
     assert (
         subprocess.check_output([sys.executable, "-c", code], env=os.environ | nowhere, text=True)
         == "0.0 None\n"

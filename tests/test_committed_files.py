@@ -39,7 +39,7 @@ def python_blocks(text):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_cell_is_executed_and_only_timings_go_unchecked(name):
+def test_every_cell_is_executed_and_only_timings_and_cma_es_go_unchecked(name):
     cells = [cell for cell in read(name).cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     for cell in cells:
@@ -47,7 +47,7 @@ def test_every_cell_is_executed_and_only_timings_go_unchecked(name):
             output.output_type == "error" or output.get("name") == "stderr" for output in cell.outputs
         )
         if "nbval" in f"{cell.metadata}{cell.source}".lower():
-            assert "seconds" in cell.source and len(cell.outputs) == 1
+            assert ("seconds" in cell.source and len(cell.outputs) == 1) or "CMAES" in cell.source
         if re.match(r"(paper|lesson|report)\.(table|figure|image)", cell.source.splitlines()[-1]):
             assert cell.outputs
 

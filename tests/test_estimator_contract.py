@@ -139,6 +139,14 @@ def test_results_agree_with_one_another(kind, seed, k, unit):
 
 
 @every
+def test_transform_gives_the_distances_to_the_centres(kind):
+    table = pd.DataFrame(IRIS.X, index=range(7, 157)).add_prefix("x")
+    distances = (model := brief(kind).set_output(transform="pandas")).fit_transform(table)
+    assert_allclose(distances, cdist(IRIS.X, model.cluster_centers_), atol=1e-12)
+    assert distances.index.equals(table.index) and distances.columns[0] == f"{kind.__name__.lower()}0"
+
+
+@every
 def test_scikit_learns_checks(kind):
     check_estimator(brief(kind, 2), on_skip=None)
 
@@ -160,7 +168,7 @@ def test_an_optimiser_given_by_name_has_settings():
 
 
 @pytest.mark.parametrize("kind", SWARMS)
-@pytest.mark.parametrize("max_evals", [12, 75, 600])
+@pytest.mark.parametrize("max_evals", [12, 75, 6e2])
 def test_max_evals_limits_the_whole_fit(kind, max_evals):
     model = make(kind, "auto" if kind is sl.IKHKMeans else 3, max_evals=max_evals).fit(IRIS.X[::3])
     assert 0 < model.n_evaluations_ <= max_evals

@@ -1,5 +1,7 @@
 """The compiled kernels against plain NumPy, across block edges and on both sides of the wide-data switch."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,8 +9,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
+from sklearn.mixture import GaussianMixture
 
 import swarmlib as sl
+from swarmlib.cluster.core.em import Mixture
 from swarmlib.cluster.core.lloyd import settle
 from swarmlib.cluster.core.points import Points
 
@@ -74,15 +78,16 @@ def test_s_dbw(case, smallest):
         assert_allclose(score, 1000 + shortfall if shortfall else plain_s_dbw(points.rows, labels))
 
 
-@given(cases(), st.booleans())
-def test_bounds_never_hide_a_nearer_centre(case, single_moves):
+@given(cases(), st.booleans(), st.sampled_from([0, 1, 4]))
+def test_bounds_never_hide_a_nearer_centre(case, single_moves, skew):
     points, (first, second, _) = case
+    points.weights = np.random.default_rng(0).lognormal(sigma=skew, size=points.n)
     parent = settle(points, first, single_moves=single_moves)
     child = settle(points, second[:1], parent, np.arange(1, len(first)), single_moves)
     for solution in (parent, child):
         labels, squared = points.nearest(solution.centres)
         assert (labels == solution.labels).all()
-        assert_allclose(solution.error, squared.sum())
+        assert_allclose(solution.error, points.weights @ squared)
         assert_allclose(points.kmeans_step(solution.centres), solution.centres, atol=1e-12)
 
 
@@ -102,3 +107,19 @@ def test_bounded_lloyd_ends_where_scikit_learn_does(name):
 def test_misshapen_centres_never_reach_a_kernel(method, shape):
     with pytest.raises(ValueError, match="4 features"):
         getattr(Points(sl.load("iris").X), method)(np.zeros(shape))
+
+
+@pytest.mark.parametrize(("name", "k"), [("iris", 3), ("wdbc", 2), ("control_charts", 2)])
+def test_em_follows_scikit_learn(name, k):
+    X = sl.load(name).scaled("standard").X
+    start = Mixture.of_partition(X.T, np.arange(len(X)) * k // len(X), 1e-3)
+    given = dict(
+        weights_init=start.weights, means_init=start.means, precisions_init=np.linalg.inv(start.covariances)
+    )
+    with pytest.warns(UserWarning, match="converge"):
+        theirs = GaussianMixture(k, reg_covar=1e-3, tol=0, max_iter=5, **given).fit(X)
+    *_, (ours, likelihood) = islice(start.climb(X.T.copy(), 1e-3), 6)
+    for mine, other in zip(ours, (theirs.weights_, theirs.means_, theirs.covariances_)):
+        assert_allclose(mine, other, atol=1e-9)
+    assert_allclose(likelihood, theirs.score(X))
+    assert_allclose(ours.posteriors(X.T)[0].T, theirs.predict_proba(X), atol=1e-9)

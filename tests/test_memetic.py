@@ -67,3 +67,44 @@ def test_memory_has_no_matrix_of_points_by_clusters():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20_000 * 200 * 8 / 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_weight_counts_as_that_many_copies(seed):
+    X, weights = sl.load("iris").X, np.random.default_rng(seed).integers(0, 5, 150)
+    weighted = sl.MemeticKMeans(4 + seed, random_state=0).fit(X, sample_weight=weights)
+    copied = sl.MemeticKMeans(4 + seed, random_state=0).fit(X.repeat(weights, axis=0))
+    assert weighted.inertia_ == approx(copied.inertia_) == approx(-weighted.score(X, sample_weight=weights))
+    assert (
+        weighted.history_[-1] == approx(weighted.inertia_) and (weighted.labels_ == copied.predict(X)).all()
+    )
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1, 1e30])
+def test_skewed_weights_end_no_higher_than_scikit_learns(unit):
+    X = make_blobs(6000, 3, centers=20, cluster_std=2, random_state=0)[0]
+    weights = np.random.default_rng(0).lognormal(sigma=3, size=len(X))
+    theirs = KMeans(12, n_init=10, random_state=0).fit(X, sample_weight=weights)
+    ours = sl.MemeticKMeans(12, random_state=0).fit(X, sample_weight=unit * weights)
+    assert ours.inertia_ / unit == approx(weights @ ours.transform(X).min(axis=1) ** 2)
+    assert ours.inertia_ / unit <= theirs.inertia_ * (1 + 1e-9)
+
+
+@pytest.mark.parametrize("weights", [[1, 1], [1, -1, 1], [0, 0, 0], [1, np.nan, 1], [[1, 1, 1]]])
+def test_bad_weights_are_named(weights):
+    with pytest.raises(ValueError, match="sample_weight"):
+        sl.MemeticKMeans(2).fit(np.c_[[1, 2, 3]], sample_weight=weights)
+
+
+@pytest.mark.parametrize("d", [60, 100])
+def test_single_precision_is_not_copied(d, monkeypatch):
+    monkeypatch.setattr(memetic.numba.config, "NUMBA_NUM_THREADS", 1)  # each thread has a buffer
+    X = make_blobs(100_000, d, centers=4, center_box=(990, 1010), random_state=0)[0].astype(np.float32)
+    model = sl.MemeticKMeans(4, pop_size=1, patience=1, random_state=0)
+    exact = model.fit(X.astype(float)).inertia_
+    model.fit(X[:2000])
+    tracemalloc.start()
+    model.fit(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 0.8 * X.nbytes and model.inertia_ == approx(exact, rel=1e-9)

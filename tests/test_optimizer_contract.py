@@ -1,10 +1,13 @@
 """What holds for every optimiser. A new entry of OPTIMIZERS joins by itself."""
 
+from inspect import signature
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from scipy.optimize import Bounds
 from sklearn.base import clone
 
 import swarmlib as sl
@@ -55,10 +58,11 @@ def test_points_counts_and_best(optimizer, bounds, name, more_members, max_evals
         x[:] = np.nan
         return value
 
+    walls = data.draw(st.sampled_from(["reflect", "clip"]))
     try:
         pop_size = optimizer.min_pop_size + more_members
         result = sl.minimize(
-            vandal, bounds, with_any_settings(optimizer, data), pop_size, max_evals=max_evals
+            vandal, bounds, with_any_settings(optimizer, data), pop_size, max_evals=max_evals, walls=walls
         )
     except ValueError as error:
         assert "NaN or infinite" in str(error) and not any(value < np.inf for _, value in seen)
@@ -139,7 +143,7 @@ def test_it_works_inside_the_hybrids(optimizer):
 
 @pytest.mark.parametrize(
     ("func", "batched"),
-    [(np.sum, True), (lambda x: x, True), (lambda x: x[:, :1], True), (lambda x: x[1:, 0], True)]
+    [(np.sum, True), (lambda x: x, True), (lambda x: x[:, :1].T, True), (lambda x: x[1:, 0], True)]
     + [(lambda x: x, False), (lambda x: None, False), (lambda x: 1j, False), (lambda x: "1", False)],
 )
 def test_a_wrong_shape_is_an_error(func, batched):
@@ -157,7 +161,7 @@ def test_a_wrong_shape_is_an_error(func, batched):
         ("bounds", []),
     ]
     + [("optimizer", "pos"), ("optimizer", PSO), ("max_iter", -1), ("max_iter", 2.5), ("max_evals", 0)]
-    + [("pop_size", 10**9), ("init", [[0.5, 0.5]])],
+    + [("pop_size", 10**9), ("walls", "wrap"), ("max_evals", 10.5), ("init", [[0.5, 0.5]])],
 )
 def test_bad_arguments_are_named(name, value):
     with pytest.raises(ValueError, match=name):
@@ -194,11 +198,79 @@ def test_a_step_that_evaluates_nothing_cannot_loop_forever():
         sl.minimize(np.sum, [(0, 1)], Idle(), max_evals=100)
 
 
-def test_rescoring_clips_the_members_that_it_scores():
-    swarm = Swarm(lambda x: x[:, 0], [(0, 1)], get_optimizer("mfo"), 2)
-    swarm.x = np.array([[-3.0], [7.0]])
+@pytest.mark.parametrize(
+    ("name", "walls", "inside"),
+    [
+        ("mfo", "reflect", [2, 7, 4, 5, 0]),
+        ("mfo", "clip", [0, 10, 4, 10, 0]),
+        ("mfo", "source", [0, 10, 4, 10, 0]),
+        ("pso", "source", [2, 7, 4, 5, 0]),
+    ],
+)
+def test_the_walls_bring_back_the_members_that_are_scored(name, walls, inside):
+    swarm = Swarm(lambda x: x[:, 0], [(0, 10)], get_optimizer(name), 5, walls=walls)
+    swarm.x = np.c_[[-2, 13, 4, 25, np.nan]]  # 25 is mirrored twice
     swarm.rescore()
-    assert swarm.x.ravel().tolist() == swarm.cost.tolist() == [0, 1]
+    assert swarm.x.ravel().tolist() == swarm.cost.tolist() == inside
+
+
+@pytest.mark.parametrize(("dim", "optimum"), [(5, 4.8), (10, 3.3)])
+def test_nothing_sticks_to_a_wall(optimizer, dim, optimum):
+    def bowl(x):
+        return ((x - optimum) ** 2).sum(axis=1)
+
+    default = repr(optimizer) == repr(get_optimizer(signature(sl.minimize).parameters["optimizer"].default))
+    for seed in range(30 if default or isinstance(optimizer, PSO) else 3):
+        result = sl.minimize(bowl, [(-5, 5)] * dim, optimizer, batched=True, random_state=seed)
+        assert np.abs(result.x).max() < 5 and (result.fun < 1e-3 or not default)
+
+
+def test_particles_solve_the_shifted_sphere():
+    bowl = sl.optimize.function("sphere", 30).shifted(0)
+    for seed in range(10):
+        assert (
+            sl.minimize(bowl, bowl.bounds, "pso", 40, max_evals=1e5, batched=True, random_state=seed).fun
+            < 1e-6
+        )
+
+
+@pytest.mark.parametrize("name", ["cmaes", "lshade", "pso", "mfo"])
+def test_a_minimum_in_a_corner_is_still_reached(name):
+    assert sl.minimize(np.sum, [(0, 1)] * 3, name).fun < 1e-5
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1, 1e30])
+@pytest.mark.parametrize("name", ["cmaes", "lshade"])
+def test_the_strong_optimisers_follow_rosenbrocks_valley_in_any_units(name, unit):
+    valley = sl.optimize.function("rosenbrock", 3)  # from four dimensions on it has a second minimum
+    result = sl.minimize(lambda x: unit * valley(x), valley.bounds, name, max_evals=12_000, batched=True)
+    assert result.x == approx(np.ones(3), abs=1e-3)
+
+
+def test_cmaes_restarts_with_twice_the_points_and_leaves_no_trace(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    sizes = []
+    sl.minimize(lambda x: 1 + x @ x, [(-1, 1)] * 2, callback=lambda swarm: sizes.append(len(swarm.asked)))
+    assert list(dict.fromkeys(sizes))[:4] == [0, 6, 12, 24]
+    assert not list(tmp_path.iterdir()) and capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("dim", [1, 1000])
+def test_the_default_copes_with_few_and_many_dimensions(dim):
+    bowl = sl.optimize.function("sphere", dim).shifted(0)
+    result, moths = (sl.minimize(bowl, bowl.bounds, *named, batched=True) for named in ([], ["mfo"]))
+    assert result.fun <= max(1e-12, moths.fun / 2) and result.nfev == moths.nfev
+
+
+@pytest.mark.parametrize(("half_width", "walls"), [(5, "clip"), (1e12, "reflect")])
+def test_the_default_copes_with_clipping_and_with_a_vast_box(half_width, walls):
+    box = [(-half_width, half_width)] * 3
+    assert sl.minimize(lambda x: ((x - 4.8) ** 2).sum(), box, walls=walls).fun < 1e-9
+
+
+def test_scipys_bounds_and_an_array_of_one_value():
+    result = sl.minimize(lambda x: (x[:1] - 0.3) ** 2, Bounds([0, 2], [1, 2]), max_evals=1e3)
+    assert result.x == approx([0.3, 2], abs=1e-6) and result.nfev == 1000
 
 
 @pytest.mark.parametrize("part", ["x", "cost"])

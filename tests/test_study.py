@@ -8,6 +8,11 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+from sklearn.mixture import GaussianMixture
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import swarmlib as sl
 from swarmlib import study
@@ -35,6 +40,61 @@ def test_a_run_does_not_depend_on_workers_or_on_other_runs(monkeypatch):
     )
     assert together.run_seed.nunique() == 8
     assert study.repeat({"b": METHODS["b"]}, [WINE], 1, seed=1).objective[0] != alone.objective[0]
+
+
+def test_a_number_of_clusters_that_was_chosen_is_kept():
+    methods = {
+        "2": sl.MemeticKMeans(2),
+        "8": sl.MemeticKMeans(8),
+        "ours": sl.MemeticKMeans(),
+        "theirs": KMeans(),
+    }
+    assert study.repeat(methods, [sl.load("zoo")], 1).k.tolist() == [2, 8, 7, 7]
+
+
+@pytest.mark.parametrize("last", [KMeans(n_init=1), GaussianMixture(init_params="random")])
+def test_a_pipeline_is_seeded_and_only_its_last_step_gets_k(last):
+    methods = {"piped": make_pipeline(StandardScaler(), make_pipeline(PCA(4), last))}
+    first, again = (study.repeat(methods, [sl.load("glass")], 4) for _ in range(2))
+    assert first.objective.tolist() == again.objective.tolist() and first.objective.nunique() > 1
+    assert set(first.k) == {6} and first.model[0][1][0].n_components == 4
+    assert first.objective_name[0].endswith("after StandardScaler(), PCA(n_components=4)")
+
+
+def test_problems_of_one_name_stay_apart():
+    small, large = (sl.optimize.function("rastrigin", dim) for dim in (2, 30))
+    runs = study.repeat({"PSO": "pso"}, [small, large, large.shifted(0), large.shifted(1)], 1)
+    ends = ["2-D", "30-D", "30-D, shifted (1)", "30-D, shifted (2)"]
+    assert study.grid(runs).columns.tolist() == [f"rastrigin, {end}" for end in ends]
+    assert runs.objective[1] == study.repeat({"PSO": sl.optimize.PSO()}, [large], 1).objective[0]
+    assert study.repeat(METHODS, [IRIS, IRIS.scaled()], 1).problem.nunique() == 2
+
+
+def test_different_objectives_are_named_and_never_tabled_together():
+    runs = study.repeat(METHODS | {"c": KMeans(), "d": sl.MemeticKMeans(), "e": GaussianMixture()}, [IRIS], 1)
+    names = ["mean_distance", "fuzzy error with m=2", "sse", "sse", "negative log-likelihood"]
+    assert runs.objective_name.tolist() == names
+    for tabulate in (study.grid, study.relative, lambda runs: study.summary(runs, mean="objective")):
+        with pytest.raises(ValueError, match="cannot be compared"):
+            tabulate(runs)
+    assert (study.grid(runs, "sse").iris["d"], study.grid(runs[2:4]).iris["d"]) == approx([78.85144] * 2)
+
+
+@pytest.mark.parametrize(
+    ("method", "problem", "cause"),
+    [
+        ("pso", IRIS, "Mine is an optimiser"),
+        (sl.optimize.PSO(), IRIS, "Mine is an optimiser"),
+        (study.optimizer_runs({"": "pso"})[""], IRIS, "Mine is an optimiser"),
+        (KMeans, IRIS, "Mine is a class"),
+        (KMeans(), "iris", "comes from load"),
+        (KMeans(), sl.optimize.function("sphere"), "Mine is an estimator"),
+        (sl.optimize.PSO, sl.optimize.function("sphere"), r"such as PSO\(\)"),
+    ],
+)
+def test_a_method_of_the_wrong_kind_is_named(method, problem, cause):
+    with pytest.raises(ValueError, match=cause):
+        study.repeat({"Mine": method}, [problem])
 
 
 def test_long_curves_are_thinned_but_keep_their_ends():

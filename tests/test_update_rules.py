@@ -16,8 +16,9 @@ from swarmlib.optimize.mfo import active_flames
 class Scripted:
     """Each call draws one value for all its entries. The last value of a script repeats."""
 
-    def __init__(self, uniform=(0.5,), normal=(1.0,), integers=(0,)):
+    def __init__(self, uniform=(0.5,), normal=(1.0,), integers=(0,), cauchy=(1.0,)):
         self.scripts = {"uniform": list(uniform), "normal": list(normal), "integers": list(integers)}
+        self.scripts["cauchy"] = list(cauchy)
 
     def _draw(self, kind, size):
         script = self.scripts[kind]
@@ -29,6 +30,9 @@ class Scripted:
 
     def standard_normal(self, size=None):
         return self._draw("normal", size)
+
+    def standard_cauchy(self, size=None):
+        return self._draw("cauchy", size)
 
     def integers(self, high, size=None):
         return self._draw("integers", size)
@@ -45,7 +49,9 @@ def swarm_at(optimizer, x, func=None, box=(-100, 100), nit=0, max_iter=10, pop_s
         batches.append(batch.squeeze(axis=1) if batch.shape[1] == 1 else batch)
         return func(batch) if func else (batch**2).sum(axis=1)
 
-    swarm = opt.Swarm(objective, [box] * x.shape[1], optimizer, pop_size or len(x), max_iter, init=x)
+    swarm = opt.Swarm(
+        objective, [box] * x.shape[1], optimizer, pop_size or len(x), max_iter, init=x, walls="source"
+    )
     swarm.rng, swarm.nit = Scripted(**script), nit
     batches.clear()
     return swarm, batches
@@ -92,6 +98,34 @@ def test_particles_keep_inertia_and_a_capped_speed():
     swarm.step()
     assert_allclose(batches[0], [1, 5, 50])  # the pull of -44.5 is capped at a fifth of the box
     assert_allclose(batches[1], [1, 5 - 2 - 2, 50 - 40])
+
+
+def test_a_particle_bounces_off_the_wall():
+    swarm, batches = swarm_at(opt.PSO(inertia=1, c1=0, c2=0), [90])
+    swarm.velocity[:] = 15
+    swarm.step()
+    swarm.step()
+    assert_allclose(batches, [[95], [80]])
+
+
+def test_lshade_by_hand():
+    swarm, batches = swarm_at(opt.LSHADE(), [8, 1, 4, 2], uniform=[0.0], cauchy=[-9.0, 2.0])
+    swarm.step()  # sorted 1, 2, 4, 8; p is the best, and a and b the first two others
+    f = 0.5 + 0.1 * 2  # the first draw is below 0
+    assert_allclose(
+        batches[0], [1 + f * (2 - 4), 2 + f * (-1 + 1 - 4), 4 + f * (-3 + 1 - 2), 8 + f * (-7 + 1 - 2)]
+    )
+    assert sorted(swarm.archive.ravel()) == [1, 2, 4, 8]
+    assert_allclose([swarm.mean_f[:2], swarm.mean_cr[:2]], [[f, 0.5], [0.6, 0.5]])
+
+
+def test_lshade_weighs_its_successes_and_shrinks():
+    swarm, _ = swarm_at(rule := opt.LSHADE(), np.arange(24))
+    rule.learn(swarm, np.array([0.2, 0.8]), np.zeros(2), gain=np.array([3.0, 1.0]))
+    assert_allclose(swarm.mean_f[0], (3 * 0.04 + 0.64) / (3 * 0.2 + 0.8))
+    assert not rule.draw_settings(swarm)[1].any()
+    result = opt.minimize(np.sum, [(0, 1)], rule, pop_size=24, max_iter=5)
+    assert np.diff(result.history_nfev).tolist() == [24, 20, 16, 12, 8]
 
 
 def test_wolves_follow_the_three_best_ever_seen():

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClusterMixin
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -17,9 +18,10 @@ from .core.points import Points
 from .starts import swarm_start
 
 MAX_CELLS = 500_000_000  # rows times features, and rows times clusters: 4 GB as one array
+FLOATS = [np.float64, np.float32]  # taken without converting them first
 
 
-class Clusterer(ClusterMixin, BaseEstimator):
+class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
     """A subclass is a dataclass of settings with `_find_centres` and `_describe`."""
 
     if TYPE_CHECKING:  # settings are declared by the subclasses
@@ -28,10 +30,16 @@ class Clusterer(ClusterMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Cluster the rows of X. `y` is ignored."""
+        return self._fit(Points(self._checked(X, np.float64)))
+
+    def _checked(self, X: ArrayLike, dtype: Any) -> np.ndarray:
         check_settings(self)
         if np.prod(getattr(X, "shape", 0), dtype=float) > MAX_CELLS:
             raise ValueError(f"X has more than {MAX_CELLS:,} values, which is past the limit.")
-        points = Points(validate_data(self, X, dtype=np.float64))
+        return validate_data(self, X, dtype=dtype)
+
+    def _fit(self, points: Points) -> Self:
+        self.best_start_ = "own"
         centres = self._find_centres(points, np.random.default_rng(self.random_state))
         self._frame, self.cluster_centers_ = points.frame, points.frame.outward(centres)
         self._describe(points, self._centres())  # from the published centres, so that all results agree
@@ -40,6 +48,15 @@ class Clusterer(ClusterMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The nearest centre of each row."""
         return self._points(X).nearest(self._centres())[0]
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """The distance from each row to each centre."""
+        distances = cdist(self._points(X).rows, self._centres()) * self._frame.unit
+        return distances.astype(np.float32) if np.asarray(X).dtype == np.float32 else distances
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
 
     def score(self, X: ArrayLike, y: Any = None) -> float:
         """Minus the squared error of X, as for scikit-learn's KMeans. It favours more clusters."""
@@ -51,11 +68,11 @@ class Clusterer(ClusterMixin, BaseEstimator):
 
     def _describe(self, points: Points, centres: np.ndarray) -> None:
         self.labels_, squared = points.nearest(centres)
-        self.objective_ = self.inertia_ = float(points.in_squared_units(squared.sum()))
+        self.objective_ = self.inertia_ = float(points.in_squared_units((points.weights * squared).sum()))
 
     def _points(self, X: ArrayLike) -> Points:
         check_is_fitted(self, "cluster_centers_")
-        return Points(validate_data(self, X, dtype=np.float64, reset=False), self._frame)
+        return Points(validate_data(self, X, dtype=FLOATS, reset=False), self._frame)
 
     def _centres(self) -> np.ndarray:
         return self._frame.inward(self.cluster_centers_)
@@ -71,8 +88,22 @@ class Clusterer(ClusterMixin, BaseEstimator):
             )
         if (distinct := points.distinct(k)) < k:
             message = f"X has only {distinct} distinct rows, so {distinct} clusters are fitted, not {k}."
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+            warnings.warn(message, ConvergenceWarning, stacklevel=5)
         return distinct
+
+    def _own_init(self, papers: str) -> Any:
+        """Under "auto" a method starts as its paper does, unless no local method follows to mend that."""
+        if isinstance(self.init, str) and self.init == "auto":
+            return papers if getattr(self, "polish", True) else "k-means++"
+        return self.init
+
+    def _contested(self, local: Any, model: Any, k: int, rng: np.random.Generator) -> Any:
+        """The method's own result or, under `init="auto"`, the best of that and other starts."""
+        from .contest import Contest  # which builds on the estimators
+
+        if isinstance(self.init, str) and self.init == "auto":
+            self.best_start_, model = Contest(local, model, k, rng).run()
+        return model
 
     @contextmanager
     def _progress(self, total: float | None = None) -> Iterator[Callable[[], Any]]:
@@ -114,7 +145,9 @@ class SwarmClusterer(Clusterer):
     ) -> Swarm:
         """Minimise over the unit cube."""
         optimizer, cube = get_optimizer(self.optimizer), np.tile([0.0, 1.0], (dim, 1))
-        swarm = Swarm(func, cube, optimizer, self.pop_size, **budget, random_state=rng, init=init)
+        swarm = Swarm(
+            func, cube, optimizer, self.pop_size, **budget, random_state=rng, init=init, walls=self.walls
+        )
         with self._progress(swarm.max_iter) as tick:
             while not swarm.done:
                 swarm.step(then)
@@ -131,7 +164,7 @@ class SwarmClusterer(Clusterer):
         then: Callable[[Swarm], None] | None = None,
     ) -> Swarm:
         """Minimise a score of populations of centres, starting from `init`."""
-        init = swarm_start(points, k, self.init, self.pop_size, rng)
+        init = swarm_start(points, k, self._own_init("uniform"), self.pop_size, rng)
         return self._search(lambda x: fitness(points.decode(x)), k * points.d, budget, rng, init, then)
 
     def _report(self, swarm: Swarm, *others: Swarm) -> None:

@@ -1,7 +1,7 @@
 """Scores for choosing the number of clusters. Higher is better."""
 
 import numpy as np
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 from sklearn import config_context
 
 from ..rounding import denoised
@@ -14,7 +14,8 @@ SILHOUETTE_ROWS = 2000  # the silhouette is quadratic in the rows, so larger dat
 def is_plain(points: Points, labels: np.ndarray) -> bool:
     """Whether every two clusters lie far apart for their radii.
 
-    No radius counts as smaller than the pooled one, so a few points split off a cluster do not pass.
+    No radius counts as smaller than the pooled one, so a few points split off a cluster do not pass. Nor do
+    neighbouring values of rounded data.
     """
     centres, sizes, radii = points.summarise(labels)
     k = len(centres)
@@ -22,15 +23,23 @@ def is_plain(points: Points, labels: np.ndarray) -> bool:
         return False
     radii = np.maximum(radii, np.sqrt((sizes * radii**2).sum() / (points.n - k)))
     i, j = np.triu_indices(k, 1)
-    return bool((pdist(centres) >= PLAIN_GAP * (radii[i] + radii[j])).all())
+    gaps = pdist(centres)
+    return bool(
+        (gaps >= PLAIN_GAP * (radii[i] + radii[j])).all() and gaps.min() >= PLAIN_GAP * points.resolution
+    )
 
 
-def silhouette(points: Points, labels: np.ndarray) -> float:
+def silhouette(points: Points, labels: np.ndarray, between_copies: float = 0.0) -> float:
+    """The mean silhouette. Copies of a row count as `between_copies` apart."""
     from sklearn.metrics import silhouette_score  # a slow import, which most fits never need
 
     sample = np.random.default_rng(0).permutation(points.n)[:SILHOUETTE_ROWS]
     if not 1 < len(np.unique(labels[sample])) < len(sample):
         return -1.0
+    if between_copies:
+        distances = pdist(points.rows[sample])
+        distances[distances == 0] = between_copies
+        return denoised(silhouette_score(squareform(distances), labels[sample], metric="precomputed"))
     with config_context(working_memory=4):  # megabytes, so that no n × n array is made
         return denoised(silhouette_score(points.rows[sample], labels[sample]))
 
@@ -39,9 +48,12 @@ def separation(points: Points, labels: np.ndarray) -> float:
     """The number of clusters if they are plainly separated, and otherwise the silhouette, which is below 1.
 
     So the finest plain partition wins. The silhouette alone would merge small clusters that lie far from a
-    large one.
+    large one. Rows that were rounded to the same values count as one step apart, or every distinct row would
+    make a perfect cluster.
     """
-    return len(np.unique(labels)) if is_plain(points, labels) else silhouette(points, labels)
+    return (
+        len(np.unique(labels)) if is_plain(points, labels) else silhouette(points, labels, points.resolution)
+    )
 
 
 def calinski(points: Points, labels: np.ndarray) -> float:

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import OptimizeResult
+from scipy.optimize import Bounds, OptimizeResult
 
 from .cabc import CABC
+from .cmaes import CMAES
 from .cpso import CPSO
 from .elementary import circle_sequence
 from .firefly import FA
@@ -16,14 +17,18 @@ from .gwo import GWO
 from .hga import HGA
 from .ikh import IKH
 from .kh import KH
+from .lshade import LSHADE
 from .mfo import MFO
 from .mpa import MMPA, MPA
 from .pso import PSO
 from .random_search import RandomSearch
 from .swarm import Optimizer, Swarm
+from .walls import Walls
 
 OPTIMIZERS: dict[str, type[Optimizer]] = {
     **{kind.__name__.lower(): kind for kind in (MFO, KH, IKH, FA, MPA, MMPA, GWO, PSO, CPSO, CABC, HGA)},
+    "lshade": LSHADE,
+    "cmaes": CMAES,
     "random": RandomSearch,
 }
 
@@ -41,8 +46,8 @@ def get_optimizer(optimizer: Any) -> Optimizer:
 
 def minimize(
     func: Callable[[np.ndarray], Any],
-    bounds: ArrayLike,
-    optimizer: str | Optimizer = "mfo",
+    bounds: ArrayLike | Bounds,
+    optimizer: str | Optimizer = "cmaes",
     pop_size: int = 30,
     max_iter: int | None = None,
     max_evals: int | None = None,
@@ -50,8 +55,9 @@ def minimize(
     random_state: Any = 0,
     callback: Callable[[Swarm], Any] | None = None,
     init: ArrayLike | None = None,
+    walls: Walls = "reflect",
 ) -> OptimizeResult:
-    """Minimise `func` within `bounds`, a sequence of (low, high) pairs.
+    """Minimise `func` within `bounds`, a sequence of (low, high) pairs or SciPy's `Bounds`.
 
     Parameters
     ----------
@@ -61,6 +67,8 @@ def minimize(
     random_state : a seed or a NumPy generator.
     callback : gets the `Swarm` after the start and after each iteration; returning True ends the run.
     init : points, shape (n, d), that take the place of the first n which the optimiser would try.
+    walls : a point that leaves the box is mirrored back ("reflect"), put on the wall ("clip"), or treated as
+        the optimiser's "source" does.
 
     Returns
     -------
@@ -69,7 +77,7 @@ def minimize(
     """
     objective = func if batched else lambda batch: [func(point) for point in batch]
     rule = get_optimizer(optimizer)
-    swarm = Swarm(objective, bounds, rule, pop_size, max_iter, max_evals, random_state, init)
+    swarm = Swarm(objective, bounds, rule, pop_size, max_iter, max_evals, random_state, init, walls)
     while not (callback and callback(swarm)) and not swarm.done:
         swarm.step()
     return swarm.result()

@@ -27,6 +27,7 @@ class CABC(Optimizer):
 
     limit: Count = 100
     min_pop_size = 4
+    source_clips = True
 
     def start(self, swarm: Swarm) -> None:
         swarm.move_to(swarm.uniform(swarm.size // 2))

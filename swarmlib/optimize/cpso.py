@@ -37,7 +37,7 @@ class CPSO(Optimizer):
         weights = 1 - swarm.progress, float(self.acceleration), float(self.acceleration)
         r, cap = swarm.rng.random((2, *swarm.x.shape)), self.max_speed * swarm.width
         accelerate(swarm.velocity, swarm.x, swarm.own_best, swarm.best_x, *weights, r, cap)
-        swarm.x = np.clip(swarm.x + swarm.velocity, swarm.low, swarm.high)
+        swarm.x = swarm.coast(swarm.velocity)
         swarm.cost = cost.mean(axis=1)  # rows are never scored whole; hybrids need only a ranking
 
 

@@ -27,6 +27,7 @@ class FA(Optimizer):
     beta0: NonNegative = 1.0
     gamma: NonNegative = 0.9
     alpha: NonNegative = 0.1
+    source_clips = True
 
     def step(self, swarm: Swarm) -> None:
         order = swarm.cost.argsort(kind="stable")  # brightest first

@@ -18,6 +18,7 @@ class GWO(Optimizer):
     """It has no settings."""
 
     min_pop_size = 3
+    source_clips = True
 
     def step(self, swarm: Swarm) -> None:
         swarm.remember_best(3)

@@ -10,7 +10,8 @@ h(q) = max(K_i - q, 0) / S, w = 0.1 + 0.8 (1 - τ) and r ~ U(0, 1):
     move       X ← crossover(X) + Δt (N + F + D)
 
 The sum covers the first four krill within a fifth of krill i's mean distance to the herd. Gandomi's code
-never adds D and never finds a neighbour; we do both, and we move the whole herd at once.
+never adds D and never finds a neighbour; we do both, and we move the whole herd at once. Its rule for the
+walls is part of the move, so the driver finds nothing outside them.
 """
 
 from dataclasses import dataclass

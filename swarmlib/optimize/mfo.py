@@ -32,6 +32,7 @@ class MFO(Optimizer):
 
     spiral: Annotated[float, Range(0, 100)] = 1.0
     flame_memory: bool = True
+    source_clips = True
 
     def step(self, swarm: Swarm) -> None:
         swarm.move_to(self.fly(swarm, swarm.next_progress))

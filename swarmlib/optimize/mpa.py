@@ -37,6 +37,7 @@ class MPA(Optimizer):
 
     step_size: NonNegative = 0.5
     fads: Share = 0.2
+    source_clips = True
 
     def phase(self, swarm: Swarm) -> int:
         return 1 if swarm.progress < 1 / 3 else 2 if swarm.progress < 2 / 3 else 3

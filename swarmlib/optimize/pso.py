@@ -5,7 +5,8 @@ position, g the swarm's, and fresh r₁, r₂ ~ U(0, 1) for each coordinate:
 
     v ← w v + c₁ r₁ (p - x) + c₂ r₂ (g - x),    x ← x + v
 
-Velocities start at zero. All particles move at once, so g changes only between iterations.
+Velocities start at zero. All particles move at once, so g changes only between iterations. A wall that
+reflects a particle also reverses its velocity; clipping leaves it pressing on the wall.
 """
 
 from dataclasses import dataclass
@@ -37,7 +38,7 @@ class PSO(Optimizer):
         weights = first + (last - first) * swarm.progress, float(self.c1), float(self.c2)
         r = swarm.rng.random((2, *swarm.x.shape))
         accelerate(swarm.velocity, swarm.x, swarm.memory, swarm.best_x, *weights, r, swarm.speed_cap)
-        swarm.move_to(swarm.x + swarm.velocity)
+        swarm.move_to(swarm.coast(swarm.velocity))
 
 
 @compiled

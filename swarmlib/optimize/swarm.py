@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator
 
 from ..compiler import compiled
 from ..settings import Count, Natural, PopSize, check, check_settings
+from .walls import Walls, confine, read_bounds
 
 MAX_COORDINATES = 100_000_000  # members times dimensions: 0.8 GB for each copy of the swarm
 
@@ -20,6 +21,7 @@ class Optimizer(BaseEstimator):
     """An optimiser's settings and its update rule. All that changes during a run lives on the swarm."""
 
     min_pop_size = 1
+    source_clips = False  # whether its source clips points to the box
 
     def start(self, swarm: "Swarm") -> None:
         """Place the members, and set up whatever else `step` keeps on the swarm."""
@@ -68,19 +70,25 @@ class Swarm:
         max_evals: int | None = None,
         random_state: Any = 0,
         init: ArrayLike | None = None,
+        walls: Walls = "reflect",
     ) -> None:
+        max_iter, max_evals = _whole(max_iter), _whole(max_evals)
+        check("walls", walls, Walls)
         check("pop_size", pop_size, PopSize)
         check("max_iter", max_iter, Natural | None)
         check("max_evals", max_evals, Count | None)
         check_settings(optimizer)
         if pop_size < (fewest := getattr(optimizer, "min_pop_size", 1)):
             raise ValueError(f"pop_size must be at least {fewest} for {type(optimizer).__name__}.")
-        self.low, self.high = _read_bounds(bounds)
+        self.low, self.high = read_bounds(bounds)
         self.width = self.high - self.low
         self.size, self.dim = int(pop_size), len(self.low)
         if self.size * self.dim > MAX_COORDINATES:
             raise ValueError(f"pop_size times the dimension is past the limit of {MAX_COORDINATES:,}.")
         self.func, self.optimizer = func, optimizer
+        self.reflects = not (
+            walls == "clip" or (walls == "source" and getattr(optimizer, "source_clips", False))
+        )
         self._init = None if init is None else np.array(init, dtype=float, ndmin=2)
         if self._init is not None and (
             self._init.shape[1:] != (self.dim,) or not np.isfinite(self._init).all()
@@ -104,19 +112,20 @@ class Swarm:
         return self.low + self.width * self.rng.random((self.size if count is None else count, self.dim))
 
     def evaluate(self, batch: np.ndarray) -> np.ndarray:
-        """Clip the rows of `batch` to the box, in place, and return their counted costs."""
+        """Bring the rows of `batch` into the box, in place, and return their counted costs."""
         batch = np.asarray(batch, dtype=float)
         if batch.ndim != 2 or batch.shape[1] != self.dim:
             raise ValueError(f"evaluate needs an array of shape (n, {self.dim}); got {batch.shape}.")
         if self._init is not None:
-            batch[: len(self._init)], self._init = self._init[: len(batch)], None
+            batch[: len(self._init)], self._init = self._init[: len(batch)].clip(self.low, self.high), None
         if self.nfev + len(batch) > self.max_evals:
             self.evaluate(batch[: int(self.max_evals - self.nfev)])
             raise _BudgetSpent
         if not len(batch):
             return np.empty(0)
-        _clip(batch, self.low, self.high)
+        confine(batch, self.low, self.high, self.reflects, None)
         cost = np.array(self.func(batch.copy()))  # copies, as the objective may reuse either array
+        cost = cost[:, 0] if cost.shape == (len(batch), 1) else cost
         if cost.shape != (len(batch),) or cost.dtype.kind not in "fiub":
             raise ValueError(
                 f"The objective must return one real number per point, shape ({len(batch)},); "
@@ -128,6 +137,19 @@ class Swarm:
         if lowest < self.best_cost:
             self.best_x, self.best_cost = batch[best].copy(), lowest
         return cost
+
+    def coast(self, velocity: np.ndarray) -> np.ndarray:
+        """The members' positions after moving by `velocity`, which is turned round wherever a wall reflects."""
+        if velocity.shape != self.x.shape:
+            raise ValueError(f"coast needs an array of shape {self.x.shape}; got {velocity.shape}.")
+        confine(x := self.x + velocity, self.low, self.high, self.reflects, velocity)
+        return x
+
+    def shrink(self, size: int) -> None:
+        """Keep only the best `size` members."""
+        kept = self.cost.argsort(kind="stable")[:size]
+        self.x, self.cost, self.size = self.x[kept], self.cost[kept], len(kept)
+        self._started_with = self._shapes()
 
     def move_to(self, x: np.ndarray) -> None:
         """Move every member, for better or worse."""
@@ -205,21 +227,9 @@ class Swarm:
         return OptimizeResult(x=self.best_x.copy(), fun=self.best_cost, **counts, **curves, success=True)
 
 
-def _read_bounds(bounds: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    box = np.asarray(bounds, dtype=float)
-    if box.ndim != 2 or box.shape[1] != 2 or not len(box):
-        raise ValueError(f"bounds must be a sequence of (low, high) pairs; got shape {box.shape}.")
-    if not (np.abs(box) <= 1e150).all() or (box[:, 0] > box[:, 1]).any():
-        raise ValueError("bounds must be finite (within ±1e150), with low <= high in each pair.")
-    return box[:, 0].copy(), box[:, 1].copy()
-
-
-@compiled
-def _clip(x: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
-    for i in range(len(x)):
-        for q in range(len(low)):
-            inside = x[i, q] if x[i, q] > low[q] else low[q]  # a NaN fails the test, and so lands on low
-            x[i, q] = inside if inside < high[q] else high[q]
+def _whole(limit: Any) -> Any:
+    """A budget is often written as 1e4."""
+    return int(limit) if isinstance(limit, float) and limit.is_integer() else limit
 
 
 @compiled

@@ -30,6 +30,7 @@ SHARED: dict[str, Any] = {
     "pop_size": Annotated[int, Range(4, 10_000)],
     "max_iter": Count | None,
     "max_evals": Count,
+    "walls": Literal["reflect", "clip", "source"],
     "dim": Annotated[int, Range(2, 10_000)],
     "features": list[str | Count] | None,
     "header": bool | None,
@@ -106,7 +107,7 @@ def _rule(name: str, default: Any, comment: str) -> Any:
     elif name in ("methods", "functions") and rule is str:
         rule = Literal[tuple(items)]
     rule = rule or bool | float | str
-    rule = list[rule] if isinstance(default, list | tuple) or name == "methods" else rule
+    rule = list[rule] if isinstance(default, list | tuple) or name in ("methods", "functions") else rule
     return rule | None if default is None else rule
 
 

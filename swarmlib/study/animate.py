@@ -17,12 +17,13 @@ from scipy.stats import rankdata
 
 from ..cluster.problem import centre_problem
 from ..optimize import Swarm, minimize
+from ..optimize.walls import read_bounds
 from . import plots
 
 
 def landscape(ax: Axes, func: Callable[..., Any], bounds: ArrayLike, batched: bool = False) -> None:
     """Shade a function of two variables, lighter being lower. Shades go by rank, so any scale will do."""
-    box = np.asarray(bounds, dtype=float)
+    box = np.column_stack(read_bounds(bounds))
     if box.shape != (2, 2):
         raise ValueError(f"Only a function of two variables can be drawn; got bounds of shape {box.shape}.")
     x, y = np.meshgrid(*(np.linspace(low, high, 120) for low, high in box))

@@ -9,7 +9,7 @@ from .. import metrics
 from ..cluster.problem import Error, centre_problem
 from ..datasets import Dataset
 from ..rounding import DIGITS
-from .runs import Measure
+from .one_run import Measure
 
 
 def agreement(model: Any, data: Dataset) -> dict[str, float]:

@@ -53,7 +53,7 @@ class Study:
     It checks the parameters and puts them back as their user meant them (3 for "3.0", False for "false").
     Nothing reaches `output_dir` before `finish`, so a run that fails leaves earlier results as they were.
 
-    A sweep's report ranks the values of `pop_size`, `max_iter`, `max_evals` and the parameters in `tunable`. Any
+    A sweep's report ranks the values of `pop_size`, `max_iter`, `max_evals`, `walls` and those in `tunable`. Any
     other might change what the objective means. It leaves out the experiments in `aside`.
     """
 
@@ -107,7 +107,7 @@ class Study:
         methods: Mapping[Name, Any],
         problems: Iterable[Dataset | Problem],
         n_runs: int,
-        objective_name: str = "objective",
+        objective_name: str | None = None,
         **options: Any,
     ) -> pd.DataFrame:
         """`repeat` under the notebook's parameters. `n_runs` is the paper's count.

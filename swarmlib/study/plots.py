@@ -21,7 +21,7 @@ PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#4
 PALETTE += ["#332288", "#882255", "#999933", "#44AA99"]
 BLUE, RED, GREEN, PINK, ORANGE, SKY, GREY, INDIGO, WINE, OLIVE, TEAL = PALETTE
 _FAMILIES = {
-    RED: ["RMFO-KMC"],
+    RED: ["RMFO-KMC", "CMAES"],
     BLUE: ["RMFO", "PSO", "PSOFCM", "PSO-GMM"],
     SKY: ["KH", "AAP"],
     GREEN: ["FCM", "GWO", "GWO-GMM", "CABC"],
@@ -31,7 +31,7 @@ _FAMILIES = {
     INDIGO: ["IKH", "IKH K-means"],
     GREY: ["KMC", "K-means", "Random"],
     OLIVE: ["GMM", "DE", "Grid"],
-    TEAL: ["Memetic"],
+    TEAL: ["Memetic", "LSHADE"],
 }
 _COLOURS = {method: colour for colour, methods in _FAMILIES.items() for method in methods}
 PLANE = ("first coordinate", "second coordinate")

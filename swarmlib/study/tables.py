@@ -19,12 +19,22 @@ def sd(values: pd.Series) -> float:
     return 0.0 if deviation < 10**-DIGITS * abs(values.mean()) else deviation
 
 
+def _check_one_objective(runs: pd.DataFrame, within: str | list[str]) -> None:
+    for names in runs.groupby(within)["objective_name"].unique() if "objective_name" in runs else ():
+        if len(names) > 1:
+            raise ValueError(
+                f"These objectives cannot be compared: {'; '.join(names)}. Use the column 'sse' or 'ari'."
+            )
+
+
 def summary(runs: pd.DataFrame, **columns: str | tuple[str, Any]) -> pd.DataFrame:
     """One row per problem and method. A keyword names a column: `best=("objective", "min")`, or a mean: `k="k"`."""
     pairs = {name: (of, "mean") if isinstance(of, str) else of for name, of in columns.items()}
     wanted = {name: (of, sd if how == "sd" else how) for name, (of, how) in pairs.items() if of in runs}
     if runs.empty or not wanted:
         return pd.DataFrame()
+    if any(of == "objective" for of, _ in wanted.values()):
+        _check_one_objective(runs, "problem")
     table = runs.groupby(["problem", "method"], sort=False).agg(**wanted)
     return table.loc[runs["problem"].unique()].dropna(how="all")
 
@@ -33,6 +43,8 @@ def grid(runs: pd.DataFrame, column: str = "objective", *statistics: Any) -> pd.
     """Methods down, problems across, and in each cell a statistic of `column` (the mean unless told)."""
     if runs.empty or column not in runs:
         return pd.DataFrame()
+    if column == "objective":
+        _check_one_objective(runs, "problem")
     order = {"index": runs["method"].unique(), "columns": runs["problem"].unique()}
     cells = runs.groupby(["method", "problem"])[column]
     parts = {
@@ -47,6 +59,7 @@ def grid(runs: pd.DataFrame, column: str = "objective", *statistics: Any) -> pd.
 
 def relative(runs: pd.DataFrame, within: str | list[str] = "problem") -> pd.Series:
     """Each run's objective as a multiple of the lowest on its problem, or within other groups."""
+    _check_one_objective(runs, within)
     return runs["objective"] / runs.groupby(within)["objective"].transform("min")
 
 

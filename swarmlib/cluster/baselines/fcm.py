@@ -1,5 +1,7 @@
 """Fuzzy c-means (Bezdek, Ehrlich and Full 1984)."""
 
+import math
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -7,11 +9,21 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import pdist
+from sklearn.exceptions import ConvergenceWarning
 
 from ...settings import ClusterCount, Fuzzifier, Natural, NonNegative
 from ..base import MAX_CELLS, Clusterer
+from ..contest import LocalKMeans
 from ..core.points import Points
+from ..memetic.search import quick_search
 from ..starts import Init, one_start
+
+MAX_STEPS = 1000
+FUZZIFIERS = (2.0, 1.7, 1.5, 1.4, 1.3, 1.2, 1.15, 1.1, 1.05, 1.02, 1.01)
+APART = 0.8  # by `closest_pair`; K-means puts the halves of one bell curve 1.6 apart
+COINCIDING = 0.08
+TRIAL_ROWS = 5000  # enough to choose among them
 
 
 def descend(
@@ -28,21 +40,79 @@ def descend(
         centres, before = moved[0], objective[0]
 
 
+def closest_pair(points: Points, centres: np.ndarray) -> float:
+    """The smallest gap between centres, in deviations of their points along the line that joins them."""
+    if len(centres) < 2:
+        return math.inf
+    pair = np.transpose(np.triu_indices(len(centres), 1))[pdist(centres).argmin()]
+    line = centres[pair[0]] - centres[pair[1]]
+    theirs = points.nearest(centres[pair])[1] <= 1.01 * points.nearest(centres)[1]  # a third may coincide too
+    along = points.rows[theirs] @ line
+    return line @ line / along.std() if len(along) and along.std() else 0.0
+
+
+def suitable_fuzzifier(points: Points, k: int) -> float:
+    """2, unless that draws centres together, as it does in many dimensions.
+
+    It is tried from a k-means solution and from random memberships, and the lower J is judged. Their seed is
+    fixed, so that every fit of the same data has the same objective.
+    """
+    rng = np.random.default_rng(0)
+    if points.n > max(TRIAL_ROWS, 20 * k):
+        points = points.subset(rng.permutation(points.n)[: max(TRIAL_ROWS, 20 * k)])
+    hard = quick_search(points, points.distinct(k), rng)
+    starts = hard.centres, points.summarise(rng.permutation(hard.labels))[0]
+    for m in FUZZIFIERS:
+        ends = [list(islice(descend(points, start, m, tol=1e-5), 200))[-1] for start in starts]
+        centres, _ = min(ends, key=lambda end: end[1])
+        if closest_pair(points, centres) >= min(APART, closest_pair(points, hard.centres) / 2):
+            break
+    return m
+
+
+class LocalFCM(LocalKMeans):
+    most_tries = 24
+
+    def __init__(self, points: Points, m: float, keep_apart: bool) -> None:
+        self.points, self.m, self.keep_apart = points, m, keep_apart
+
+    def flaws(self, model: np.ndarray, k: int) -> int:
+        return int(self.keep_apart and closest_pair(self.points, model) < COINCIDING)
+
+    def descend(self, labels: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
+        steps = islice(descend(self.points, self.points.summarise(labels)[0], self.m), MAX_STEPS + 1)
+        return ((centres, math.log(objective + 1e-300)) for centres, objective in steps)
+
+    def cost(self, model: np.ndarray) -> float:
+        return math.log(self.points.fuzzy_objective(model[None], self.m)[0] + 1e-300)
+
+
 class FuzzyClusterer(Clusterer):
     """The fitted side of a fuzzy model. Labels are the nearest centres, which have the largest memberships."""
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Each row's memberships, which sum to 1. A row on one or more centres belongs to those alone."""
-        return self._points(X).memberships(self._centres(), self.m)
+        return self._points(X).memberships(self._centres(), self.m_)
 
     def _cluster_count(self, points: Points) -> int:
         if points.n * self.n_clusters > MAX_CELLS:
             raise ValueError(f"Rows times n_clusters is past the limit of {MAX_CELLS:,} memberships.")
-        return super()._cluster_count(points)
+        k = super()._cluster_count(points)
+        self.m_ = suitable_fuzzifier(points, k) if isinstance(self.m, str) else float(self.m)
+        return k
+
+    def _best_of_starts(self, points: Points, centres: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return self._contested(LocalFCM(points, self.m_, self.m == "auto"), centres, len(centres), rng)
 
     def _describe(self, points: Points, centres: np.ndarray) -> None:
-        self.labels_, self.membership_ = points.nearest(centres)[0], points.memberships(centres, self.m)
-        self.objective_ = float(points.in_squared_units(points.fuzzy_objective(centres[None], self.m)[0]))
+        self.labels_, self.membership_ = points.nearest(centres)[0], points.memberships(centres, self.m_)
+        self.objective_ = float(points.in_squared_units(points.fuzzy_objective(centres[None], self.m_)[0]))
+        near = pdist(centres).min(initial=np.inf) < COINCIDING * math.hypot(
+            *points.box[1]
+        )  # a quick look first
+        if near and closest_pair(points, centres) < COINCIDING:
+            message = f"With m={self.m_:g}, some centres coincide. Lower m, or ask for fewer clusters."
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
 
 @dataclass(repr=False, eq=False)
@@ -51,21 +121,22 @@ class FuzzyCMeans(FuzzyClusterer):
 
     Parameters
     ----------
-    m : the fuzzifier, above 1. Near 1 the clusters are hard.
+    m : the fuzzifier, above 1. Near 1 the clusters are hard. "auto" is 2, or less where 2 would make centres
+        coincide, as it does on wide data.
     init : as for `RMFOKMeans`, or "memberships" for random ones. That customary start tends to split a large
-        cluster and miss a small one, so the default is k-means++.
+        cluster and miss a small one, so "auto" keeps the lowest J of that run and of other starts.
     stop, tol : "centres" stops once no coordinate moves by more than `tol` times the data's widest range;
         "objective" once J falls by less than `tol`, as MATLAB's `fcm` does.
 
     Attributes
     ----------
-    membership_ : shape (rows, clusters).
-    objective_ : J. `history_` holds it at the start and after each step, and `path_` the centres.
+    m_, membership_ : the fuzzifier used, and the memberships, shape (rows, clusters).
+    objective_ : J. `history_` holds it at the start and after each step of the first run, and `path_` the centres.
     """
 
     n_clusters: ClusterCount = 3
-    m: Fuzzifier = 2.0
-    init: Init | Literal["memberships"] = "k-means++"
+    m: Fuzzifier | Literal["auto"] = "auto"
+    init: Init | Literal["auto", "memberships"] = "auto"
     max_iter: Natural = 1000
     tol: NonNegative = 1e-7
     stop: Literal["centres", "objective"] = "centres"
@@ -73,7 +144,7 @@ class FuzzyCMeans(FuzzyClusterer):
     verbose: bool = False
 
     def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
-        steps = descend(points, self._start(points, rng), self.m, self.tol, self.stop)
+        steps = descend(points, self._start(points, rng), self.m_, self.tol, self.stop)
         path, history = [], []
         with self._progress() as tick:
             for centres, objective in islice(steps, self.max_iter + 1):
@@ -82,12 +153,12 @@ class FuzzyCMeans(FuzzyClusterer):
                 tick()
         self.path_, self.history_ = points.frame.outward(np.array(path)), points.in_squared_units(history)
         self.n_iter_, self.n_evaluations_ = len(path) - 1, len(path)
-        return path[-1]
+        return self._best_of_starts(points, path[-1], rng)
 
     def _start(self, points: Points, rng: np.random.Generator) -> np.ndarray:
-        k, init = self._cluster_count(points), self.init
+        k, init = self._cluster_count(points), self._own_init("memberships")
         if isinstance(init, str) and init == "memberships":
             u = rng.random((k, points.n))
-            weights = (u / u.sum(axis=0)) ** self.m
+            weights = (u / u.sum(axis=0)) ** self.m_
             return weights @ points.rows / weights.sum(axis=1, keepdims=True)
         return one_start(points, k, init, rng)

@@ -1,38 +1,77 @@
-"""The fitted side of a Gaussian mixture. scikit-learn runs EM."""
+"""The fitted side of a Gaussian mixture, and EM as a local method."""
 
 import warnings
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.mixture import GaussianMixture
 
 from ..base import MAX_CELLS, Clusterer
+from ..contest import LocalKMeans
+from ..core.em import Mixture
 from ..core.points import Points
 
-MAX_FEATURES = 2000  # each full covariance is factorised in every EM step
+MAX_FEATURES = 2000  # each full covariance is factorised in every step
+MAX_STEPS = 500
+TOLERANCE = 1e-6  # in the mean log-likelihood
 
 
-def deviations(points: Points) -> np.ndarray:
-    deviation = points.columns.std(axis=1)
-    return np.where(deviation > 0, deviation, deviation.max() or 1.0)
+class LocalEM(LocalKMeans):
+    """It works in units of `scale`, in which the same ridge suits every feature."""
+
+    most_tries = 300  # a mixture of a small table has very many optima
+
+    def __init__(self, points: Points, reg_covar: float | None) -> None:
+        self.points, self.ridge = points, reg_covar or 1e-6
+        self.scale = points.deviations if reg_covar is None else np.full(points.d, 1 / points.frame.unit)
+        self.columns = points.columns / self.scale[:, None]
+
+    def descend(self, labels: np.ndarray) -> Iterator[tuple[Mixture, float]]:
+        start, before, settled = Mixture.of_partition(self.columns, labels, self.ridge), -np.inf, False
+        for mixture, likelihood in islice(start.climb(self.columns, self.ridge), MAX_STEPS + 1):
+            yield mixture, -likelihood
+            if settled:
+                return
+            settled, before = abs(likelihood - before) < TOLERANCE, likelihood
+
+    def finish(self, labels: np.ndarray) -> Mixture:
+        return deque(self.descend(labels), maxlen=1)[0][0]
+
+    def cost(self, model: Mixture) -> float:
+        return -model.posteriors(self.columns)[1]
+
+    def assign(self, model: Mixture) -> np.ndarray:
+        return model.posteriors(self.columns)[0].argmax(axis=0)
+
+    def flaws(self, model: Mixture, k: int) -> int:
+        """One for a collapsed component, with fewer points than a covariance needs; two for an empty one."""
+        smallest = np.bincount(self.assign(model), minlength=k).min()
+        return int(smallest <= self.points.d) + int(smallest == 0)
+
+    def is_flat(self, model: Mixture) -> bool:
+        """Whether a component has only the ridge for a variance in more directions than the whole data has."""
+        whole = Mixture.of_partition(self.columns, np.zeros(self.points.n), self.ridge).covariances
+        flat = (np.linalg.eigvalsh(np.concatenate([whole, model.covariances])) < 10 * self.ridge).sum(axis=1)
+        return flat.max() > flat[0]
 
 
 class MixtureClusterer(Clusterer):
-    """A subclass has `reg_covar`, and ends `_find_centres` with `_keep_mixture`."""
+    """A subclass ends `_find_centres` with `_keep_mixture`."""
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The most probable component of each row."""
         return self.predict_proba(X).argmax(axis=1)
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        standard = self._points(X).rows / self._scale
-        return self._mixture.predict_proba(standard)
+        return self._posteriors(self._points(X))[0]
 
     def score(self, X: ArrayLike, y: Any = None) -> float:
         """The mean log-likelihood of X."""
-        return self._log_likelihood(self._points(X))
+        return self._posteriors(self._points(X))[1]
 
     def _cluster_count(self, points: Points) -> int:
         k = super()._cluster_count(points)
@@ -41,40 +80,25 @@ class MixtureClusterer(Clusterer):
                 f"A mixture needs at least 2 rows, and is limited to {MAX_FEATURES:,} features and to "
                 f"{MAX_CELLS:,} posteriors or covariances; got n_samples={points.n}, {points.d} features, k={k}."
             )
-        own_units = np.full(points.d, 1 / points.frame.unit)
-        self._scale = deviations(points) if self.reg_covar is None else own_units
         return k
 
-    def _run_em(self, points: Points, labels: np.ndarray) -> GaussianMixture:
-        """EM from a partition's proportions, means and covariances."""
-        X = points.rows / self._scale
-        clusters, ridge = [X[labels == j] for j in np.unique(labels)], self.reg_covar or 1e-6
-        covariances = [np.cov(rows.T, bias=True) + ridge * np.eye(X.shape[1]) for rows in clusters]
-        precisions = np.linalg.inv(covariances)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # only the winner matters
-            return GaussianMixture(
-                len(clusters),
-                weights_init=[len(rows) / len(X) for rows in clusters],
-                means_init=[rows.mean(axis=0) for rows in clusters],
-                precisions_init=(precisions + precisions.transpose(0, 2, 1)) / 2,
-                reg_covar=ridge,
-                tol=1e-6,
-                max_iter=500,
-                random_state=0,
-            ).fit(X)
+    def _keep_mixture(self, em: LocalEM, mixture: Mixture) -> np.ndarray:
+        self._mixture, self._scale = mixture, em.scale
+        (_, likelihood), (_, next_one) = islice(mixture.climb(em.columns, em.ridge), 2)
+        if next_one - likelihood > 10 * TOLERANCE:
+            warnings.warn(f"EM did not converge in {MAX_STEPS} iterations.", ConvergenceWarning, stacklevel=5)
+        return mixture.means * em.scale
 
-    def _keep_mixture(self, mixture: GaussianMixture) -> np.ndarray:
-        self._mixture = mixture
-        if not mixture.converged_:
-            warnings.warn("EM did not converge in 500 iterations.", ConvergenceWarning, stacklevel=4)
-        return mixture.means_ * self._scale
-
-    def _log_likelihood(self, points: Points) -> float:
-        volume = np.log(self._scale).sum() + points.d * np.log(self._frame.unit)
-        return float(self._mixture.score(points.rows / self._scale) - volume)
+    def _posteriors(self, points: Points) -> tuple[np.ndarray, float]:
+        gamma, likelihood = self._mixture.posteriors(points.columns / self._scale[:, None])
+        return gamma.T, float(likelihood - np.log(self._scale).sum() - points.d * np.log(self._frame.unit))
 
     def _describe(self, points: Points, centres: np.ndarray) -> None:
-        self.labels_ = self._mixture.predict_proba(points.rows / self._scale).argmax(axis=1)
-        self.weights_, self.objective_ = self._mixture.weights_, -self._log_likelihood(points)
-        covariances = self._mixture.covariances_ * np.outer(self._scale, self._scale)
+        gamma, likelihood = self._posteriors(points)
+        self.labels_, self.weights_, self.objective_ = (
+            gamma.argmax(axis=1),
+            self._mixture.weights,
+            -likelihood,
+        )
+        covariances = self._mixture.covariances * np.outer(self._scale, self._scale)
         self.covariances_ = points.in_squared_units(covariances)

@@ -41,7 +41,7 @@ class PlainAffinityPropagation(ExemplarClusterer):
             self.n_iter_ += messages.iterations
         failed, lowest, exemplars = min(found)
         if failed:
-            warnings.warn("Affinity propagation did not converge.", ConvergenceWarning, stacklevel=3)
+            warnings.warn("Affinity propagation did not converge.", ConvergenceWarning, stacklevel=4)
         self.objective_ = float(self._in_own_units(points, lowest))
         self.converged_, self.n_evaluations_ = not failed, len(found)
         return self._keep_exemplars(points, exemplars)

@@ -15,11 +15,12 @@ from . import scores
 from .points import Points
 
 CHUNK = 8192  # points per task when threads share a pass
+Clusters = tuple[np.ndarray, ...]  # the points' labels, and each cluster's mean, count of points and weight
 
 
 @dataclass
 class Solution:
-    """A partition and its squared error. `bounds` has two rows, the upper and the lower."""
+    """A partition and its squared error. A size is a total weight. `bounds` has two rows, the upper and the lower."""
 
     centres: np.ndarray
     sizes: np.ndarray
@@ -43,7 +44,7 @@ def settle(
     shift of both means and so escapes many of Lloyd's fixed points. `enough` gets the error and the last
     pass's gain, and may end the run. `spread` is a `map` that may use threads; the result does not depend on it.
     """
-    rows, centres = points.rows, points.checked(new_centres, 2).copy()
+    rows, weights, centres = points.rows, points.weights, points.checked(new_centres, 2).copy()
     chunks = [slice(start, start + CHUNK) for start in range(0, points.n, CHUNK)]
     if parent is None or keep is None:
         labels, bounds = np.zeros(points.n, np.intp), np.zeros((2, points.n))
@@ -53,7 +54,8 @@ def settle(
         renamed[keep] = np.arange(len(keep))
         labels, bounds = _inherit(parent.labels, parent.bounds, renamed, points.nearest(centres)[1])
         centres = np.concatenate([parent.centres[keep], centres])
-    live, sizes, _ = scores.moments(rows, labels, centres)  # the means as points move; `centres` lags a pass
+    live, mass, _ = scores.moments(rows, labels, centres, weights)  # the means as points move; `centres` lags
+    clusters = labels, live, np.bincount(labels, minlength=len(centres)), mass
     drift, caution = np.zeros((3, len(centres))), np.ones(len(centres))
     drift[2] = np.inf
 
@@ -62,16 +64,16 @@ def settle(
         return doubtful, *scores.nearest_other(columns, centres, own)
 
     def measured() -> Solution:
-        means, counts, variances = scores.moments(rows, labels, centres)  # `live` has gathered rounding
+        means, counts, variances = scores.moments(rows, labels, centres, weights)  # free of `live`'s rounding
         return Solution(means, counts, float((counts * variances.sum(axis=1)).sum()), labels, bounds)
 
     error = 0.0
     for sweep in range(10_000):
         hartigan, gain, moves = single_moves and sweep > 0, 0.0, 0
         for found in list(spread(examine, chunks)):
-            gained, moved = _move_points(rows, labels, bounds, live, sizes, *found, hartigan)
+            gained, moved = _move_points(rows, weights, clusters, bounds, *found, hartigan)
             gain, moves = gain + gained, moves + moved
-        moves += _advance(rows, labels, bounds, centres, live, sizes, drift, caution, single_moves)
+        moves += _advance(rows, weights, clusters, bounds, centres, drift, caution, single_moves)
         if enough:
             error = error - gain if sweep else measured().error
         if sweep and (not moves or (enough and enough(error, gain))):
@@ -130,12 +132,12 @@ def _squared(a: np.ndarray, i: int, b: np.ndarray, j: int) -> float:
 
 
 @compiled
-def _transfer(
-    rows: np.ndarray, labels: np.ndarray, live: np.ndarray, sizes: np.ndarray, i: int, b: int
-) -> None:
+def _transfer(rows: np.ndarray, i: int, weight: float, clusters: Clusters, b: int) -> None:
+    labels, live, sizes, mass = clusters
     a, labels[i] = labels[i], b
     sizes[a], sizes[b] = sizes[a] - 1, sizes[b] + 1
-    leave, join = 1 / sizes[a] if sizes[a] else 0.0, 1 / sizes[b]
+    mass[a], mass[b] = max(mass[a] - weight, 1e-15 * weight) if sizes[a] else 0.0, mass[b] + weight
+    leave, join = weight / mass[a] if sizes[a] else 0.0, weight / mass[b]
     for q in range(rows.shape[1]):
         live[a, q] -= (rows[i, q] - live[a, q]) * leave
         live[b, q] += (rows[i, q] - live[b, q]) * join
@@ -144,29 +146,30 @@ def _transfer(
 @compiled
 def _move_points(
     rows: np.ndarray,
-    labels: np.ndarray,
+    weights: np.ndarray,
+    clusters: Clusters,
     bounds: np.ndarray,
-    live: np.ndarray,
-    sizes: np.ndarray,
     doubtful: np.ndarray,
     own: np.ndarray,
     rivals: np.ndarray,
     to_rival: np.ndarray,
     hartigan: bool,
 ) -> tuple[float, int]:
-    gain, moves = 0.0, 0
+    (labels, live, sizes, mass), gain, moves = clusters, 0.0, 0
     for c, i in enumerate(doubtful):
         a, b, saved = labels[i], rivals[c], own[c] - to_rival[c]
         if hartigan:
-            leave, join = sizes[a] / (sizes[a] - 1) if sizes[a] > 1 else 0.0, sizes[b] / (sizes[b] + 1)
+            rest = mass[a] - weights[i]
+            leave = mass[a] / rest if sizes[a] > 1 and rest > 1e-6 * mass[a] else 0.0
+            join = mass[b] / (mass[b] + weights[i])
             promising = leave * own[c] > join * to_rival[c]
             saved = (
                 leave * _squared(rows, i, live, a) - join * _squared(rows, i, live, b) if promising else 0.0
             )
         if saved > 1e-12 * own[c] + 1e-30 and a != b:  # a smaller saving may be rounding, and could cycle
-            _transfer(rows, labels, live, sizes, i, b)
+            _transfer(rows, i, weights[i], clusters, b)
             bounds[0, i], bounds[1, i] = np.sqrt(to_rival[c]), np.sqrt(min(own[c], to_rival[c]))
-            gain, moves = gain + saved, moves + 1
+            gain, moves = gain + weights[i] * saved, moves + 1
         else:
             bounds[0, i], bounds[1, i] = np.sqrt(own[c]), np.sqrt(to_rival[c])
     return gain, moves
@@ -175,11 +178,10 @@ def _move_points(
 @compiled
 def _advance(
     rows: np.ndarray,
-    labels: np.ndarray,
+    weights: np.ndarray,
+    clusters: Clusters,
     bounds: np.ndarray,
     centres: np.ndarray,
-    live: np.ndarray,
-    sizes: np.ndarray,
     drift: np.ndarray,
     caution: np.ndarray,
     single_moves: bool,
@@ -189,7 +191,7 @@ def _advance(
     drift[0] is the centre's own move, drift[1] the largest move of a centre near enough to take one of its
     points, and drift[2] the distance to the nearest centre that is not.
     """
-    k, refilled = len(centres), 0
+    (labels, live, sizes, _), k, refilled = clusters, len(centres), 0
     for j in range(k):
         if not sizes[j]:
             worst, misfit = 0, 1e-30
@@ -198,7 +200,7 @@ def _advance(
                 if sizes[labels[i]] > 1 and squared > misfit:
                     worst, misfit = i, squared
             if misfit > 1e-30:
-                _transfer(rows, labels, live, sizes, worst, j)
+                _transfer(rows, worst, weights[worst], clusters, j)
                 bounds[0, worst], bounds[1, worst] = np.sqrt(_squared(rows, worst, centres, j)), 0.0
                 refilled = 1
     reach, gaps = np.zeros(k), np.empty(k)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
 
 from . import scores
 
@@ -25,7 +26,7 @@ class Frame:
     @classmethod
     def around(cls, X: np.ndarray) -> "Frame":
         sample = np.sort(X[:: 1 + len(X) // 64], axis=0)
-        origin = sample[len(sample) // 2]  # a rough median, which an outlier cannot drag away
+        origin = sample[len(sample) // 2].astype(float)  # a rough median, which an outlier cannot drag away
         reach, rows = 0.0, 1 + 2**16 // X.shape[1]
         with np.errstate(over="ignore"):
             for start in range(0, len(X), rows):  # in slices that stay in the cache
@@ -35,10 +36,10 @@ class Frame:
         return cls(origin, 2.0 ** math.frexp(reach)[1])
 
     def inward(self, x: ArrayLike) -> np.ndarray:
-        x = np.asarray(x, dtype=float)
+        x = np.asarray(x)
         if x.shape[-1:] != self.origin.shape:
             raise ValueError(f"Expected points with {len(self.origin)} features; got shape {x.shape}.")
-        inside = np.subtract(x, self.origin, order="C")
+        inside = np.subtract(x, self.origin, order="C", dtype=float)
         inside /= self.unit
         return inside
 
@@ -47,25 +48,51 @@ class Frame:
 
 
 class Points:
-    """Finite data, shape (n, d), inside a frame. Centres and distances here are in that frame's units."""
+    """Finite data, shape (n, d), inside a frame. Centres and distances here are in that frame's units.
 
-    def __init__(self, X: np.ndarray, frame: Frame | None = None) -> None:
+    Only k-means (`kmeans_step`, `settle`, the starts) heeds the `weights`, which must be positive.
+    """
+
+    def __init__(self, X: np.ndarray, frame: Frame | None = None, weights: np.ndarray | None = None) -> None:
         self.frame = frame or Frame.around(X)
-        self.rows = self.frame.inward(X)
+        # Sums are in double precision, which has the digits and the range to take single precision as it is.
+        if X.dtype == np.float32 and frame is None and 2.0**-20 < self.frame.unit < 2.0**20:
+            self.frame, self.rows = Frame(np.zeros(X.shape[1]), 1.0), np.ascontiguousarray(X)
+        else:
+            self.rows = self.frame.inward(X)
         self.n, self.d = self.rows.shape
+        self.weights = np.ones(self.n) if weights is None else weights
 
     @cached_property
     def columns(self) -> np.ndarray:
-        return np.ascontiguousarray(self.rows.T)
+        """A copy, which the kernels read faster; but who brings single precision wants to save memory."""
+        return self.rows.T if self.rows.dtype == np.float32 else np.ascontiguousarray(self.rows.T)
 
     @cached_property
     def box(self) -> tuple[np.ndarray, np.ndarray]:
         """Each feature's lowest value and its range."""
-        low = self.columns.min(axis=1)
+        low = self.columns.min(axis=1).astype(float)
         return low, self.columns.max(axis=1) - low
 
+    @cached_property
+    def deviations(self) -> np.ndarray:
+        """Each feature's standard deviation. A constant one gets the largest, so that all can be divided by."""
+        deviation = self.columns.std(axis=1)
+        return np.where(deviation > 0, deviation, deviation.max() or 1.0)
+
+    @cached_property
+    def resolution(self) -> float:
+        """The usual step between distinct rows if some are repeated, as rounded answers are; otherwise 0.
+
+        A handful of distinct rows are taken to be groups, and not a grid.
+        """
+        distinct = np.unique(self.rows + 0.0, axis=0)
+        if not 4 < len(distinct) < self.n:
+            return 0.0
+        return float(np.median(KDTree(distinct).query(distinct[:: 1 + len(distinct) // 200], [2])[0]))
+
     def subset(self, which: np.ndarray) -> "Points":
-        return Points(self.rows[which], Frame(np.zeros(self.d), 1.0))
+        return Points(self.rows[which], Frame(np.zeros(self.d), 1.0), self.weights[which])
 
     def distinct_rows(self, enough: int, order: Iterable[int] | None = None) -> list[int]:
         """The numbers of the first `enough` rows that differ from one another, or of as many as there are."""
@@ -110,7 +137,7 @@ class Points:
     def kmeans_step(self, centres: np.ndarray) -> np.ndarray:
         """Assign, then take means. An empty cluster keeps its centre."""
         centres = self.checked(centres, 2)
-        return scores.moments(self.rows, scores.nearest(self.columns, centres)[0], centres)[0]
+        return scores.moments(self.rows, scores.nearest(self.columns, centres)[0], centres, self.weights)[0]
 
     def memberships(self, centres: np.ndarray, m: float) -> np.ndarray:
         return scores.memberships(self.columns, self.checked(centres, 2), float(m))

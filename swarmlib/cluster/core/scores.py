@@ -16,9 +16,18 @@ WIDE = 64  # beyond this many features, distances come from a matrix product
 @compiled
 def _distances(columns: np.ndarray, start: int, centres: np.ndarray) -> np.ndarray:
     """Squared distances from each centre (rows) to one block of points (columns)."""
+    if len(columns) <= WIDE and columns.flags.c_contiguous:
+        return _narrow_distances(columns, start, centres)
+    block = np.empty((len(columns), min(BLOCK, columns.shape[1] - start)))
+    for q in range(len(block)):
+        for i in range(block.shape[1]):
+            block[q, i] = columns[q, np.uint64(start + i)]
+    return _wide_distances(block, centres) if len(block) > WIDE else _narrow_distances(block, 0, centres)
+
+
+@compiled
+def _narrow_distances(columns: np.ndarray, start: int, centres: np.ndarray) -> np.ndarray:
     d, count = len(columns), min(BLOCK, columns.shape[1] - start)
-    if d > WIDE:
-        return _wide_distances(np.ascontiguousarray(columns[:, start : start + BLOCK]), centres)
     squared, x = np.empty((len(centres), count)), columns
     for j in range(len(centres)):
         for i in range(count):
@@ -86,22 +95,24 @@ def nearest_other(columns: np.ndarray, centres: np.ndarray, labels: np.ndarray) 
 
 
 @compiled
-def moments(rows: np.ndarray, labels: np.ndarray, fallback: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each cluster's mean, size and variances. An empty cluster has its row of `fallback` for a mean.
+def moments(
+    rows: np.ndarray, labels: np.ndarray, fallback: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, ...]:
+    """Each cluster's mean, size (its total weight) and variances. An empty one has its row of `fallback` for a mean.
 
     One pass is exact enough, since the sums are taken from a member of the cluster.
     """
-    centres, sizes = fallback.copy(), np.zeros(len(fallback), np.intp)
+    centres, sizes = fallback.copy(), np.zeros(len(fallback))
     sums, variances = np.zeros_like(fallback), np.zeros_like(fallback)
     for i in range(len(rows)):
-        j = labels[i]
+        j, weight = labels[i], 1.0 if weights is None else weights[i]
         for q in range(0 if sizes[j] else rows.shape[1]):
             centres[j, q] = rows[i, q]
-        sizes[j] += 1
+        sizes[j] += weight
         for q in range(rows.shape[1]):
             offset = rows[i, q] - centres[j, q]
-            sums[j, q] += offset
-            variances[j, q] += offset * offset
+            sums[j, q] += weight * offset
+            variances[j, q] += weight * offset * offset
     for j in range(len(centres)):
         for q in range(rows.shape[1] if sizes[j] else 0):
             shift = sums[j, q] / sizes[j]
@@ -167,24 +178,24 @@ def distance_sums(columns: np.ndarray, population: np.ndarray) -> tuple[np.ndarr
 
 
 @compiled
-def spread_out(rows: np.ndarray, columns: np.ndarray, r: np.ndarray) -> np.ndarray:
+def spread_out(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, r: np.ndarray) -> np.ndarray:
     """Greedy k-means++ (Arthur and Vassilvitskii 2007). `r` holds uniform draws, shape (k, candidates)."""
     n = len(rows)
     chosen = np.full(len(r), int(r[0, 0] * n))
-    lowest = nearest(columns, rows[chosen[:1]])[1]
+    lowest = weights * nearest(columns, rows[chosen[:1]].astype(np.float64))[1]
     wheel, after = np.empty(n), np.empty((r.shape[1], n))
     for j in range(1, len(r)):
         running = 0.0
         for i in range(n):
             wheel[i] = running = running + lowest[i]
         candidates = np.minimum(np.searchsorted(wheel, r[j] * running, side="right"), n - 1)
-        centres = rows[candidates]
+        centres = rows[candidates].astype(np.float64)
         for start in range(0, n, BLOCK):
-            squared, before = _distances(columns, start, centres), lowest[start:]
+            squared, before, weight = _distances(columns, start, centres), lowest[start:], weights[start:]
             for c in range(len(centres)):
                 kept = after[c, start:]
                 for i in range(squared.shape[1]):
-                    kept[i] = min(before[i], squared[c, i])
+                    kept[i] = min(before[i], weight[i] * squared[c, i])
         best = np.array([_total(after[c]) for c in range(len(centres))]).argmin()
         chosen[j], lowest = candidates[best], after[best].copy()
     return rows[chosen]

@@ -12,19 +12,19 @@ SPLIT_ROWS = 64  # of each cluster: enough to tell one group of points from two
 def splits(points: Points, solution: Solution, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """For each cluster, the gain from one trial split in two, and the two halves' centres."""
     r = rng.random((2, len(solution.centres)))
-    return _splits(points.rows, solution.labels, solution.centres, solution.sizes, solution.bounds[0], r)
+    return _splits(points.rows, points.weights, solution.labels, solution.centres, solution.bounds[0], r)
 
 
 @compiled
 def _splits(
     rows: np.ndarray,
+    own_weights: np.ndarray,
     labels: np.ndarray,
     centres: np.ndarray,
-    sizes: np.ndarray,
     upper: np.ndarray,
     r: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    k, d = centres.shape
+    (k, d), sizes = centres.shape, np.bincount(labels, minlength=len(centres))
     ends, order = np.cumsum(sizes), np.empty(len(rows), np.intp)
     place = ends - sizes
     for i in range(len(rows)):
@@ -35,29 +35,32 @@ def _splits(
         halves[j, 0], halves[j, 1] = centres[j], centres[j]
         if sizes[j] < 2:
             continue
-        sample, weights = _sample(order[ends[j] - sizes[j] : ends[j]], upper, SPLIT_ROWS + 4 * d, r[0, j])
+        members = order[ends[j] - sizes[j] : ends[j]]
+        sample, weights = _sample(members, own_weights, upper, SPLIT_ROWS + 4 * d, r[0, j])
         wheel = np.cumsum(weights * upper[sample] ** 2)
         seed = sample[min(np.searchsorted(wheel, r[1, j] * wheel[-1]), len(sample) - 1)]
-        is_far = upper[seed] ** 2 > 9 * wheel[-1] / sizes[j]
+        is_far = upper[seed] ** 2 > 9 * wheel[-1] / weights.sum()
         gains[j] = _two_means(rows, sample, weights, rows[seed], 0.5 if is_far else 0.0, halves[j])
     return gains, halves
 
 
 @compiled
-def _sample(members: np.ndarray, upper: np.ndarray, count: int, r: float) -> tuple[np.ndarray, np.ndarray]:
+def _sample(
+    members: np.ndarray, own: np.ndarray, upper: np.ndarray, count: int, r: float
+) -> tuple[np.ndarray, np.ndarray]:
     """About `count` weighted members. Half are picked by their error, so a few far points are never missed."""
     if len(members) <= count:
-        return members, np.ones(len(members))
-    mean_error = 1e-300
+        return members, own[members]
+    mass, error = 0.0, 1e-300
     for i in members:
-        mean_error += upper[i] ** 2 / len(members)
+        mass, error = mass + own[i], error + own[i] * upper[i] ** 2
     sample, weights, taken = np.empty(count + 2, np.intp), np.empty(count + 2), 0
-    base, slope = count / len(members) / 2, count / len(members) / 2 / mean_error
+    base, slope = count / 2 / mass, count / 2 / error
     for i in members:
-        chance = min(1.0, base + slope * upper[i] ** 2)
+        chance = min(1.0, own[i] * (base + slope * upper[i] ** 2))
         r += chance
         if r >= 1 and taken < len(sample):
-            sample[taken], weights[taken], taken, r = i, 1 / chance, taken + 1, r - 1
+            sample[taken], weights[taken], taken, r = i, own[i] / chance, taken + 1, r - 1
     return sample[:taken], weights[:taken]
 
 
@@ -104,7 +107,7 @@ def cheapest_merges(
     Returns the merged centres, and the indices of the untouched ones.
     """
     blur = 1 + boldness * rng.random(len(solution.centres))
-    return _merges(solution.centres.copy(), solution.sizes + 1e-9, count, blur)
+    return _merges(solution.centres.copy(), solution.sizes + 1e-12 * solution.sizes.max(), count, blur)
 
 
 @compiled

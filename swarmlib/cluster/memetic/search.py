@@ -10,15 +10,17 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any
+from typing import Any, Self
 
 import numba
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from ...rounding import denoised
 from ...settings import ClusterCount, Count, Positive
-from ..base import Clusterer
+from ..base import FLOATS, Clusterer
 from ..core.lloyd import CHUNK, Solution, settle
 from ..core.points import Points
 from ..starts import Init, draw
@@ -158,6 +160,30 @@ class MemeticKMeans(Clusterer):
     random_state: Any = None
     verbose: bool = False
 
+    def fit(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster the rows of X. A row of weight 2 counts as two rows, and one of weight 0 is only labelled."""
+        data = self._checked(X, FLOATS)
+        if sample_weight is None:
+            return self._fit(Points(data))
+        weights = _weights(sample_weight, len(data))
+        counted, unit = weights > 0, weights.max()
+        if counted.sum() < self.n_clusters <= len(data):
+            raise ValueError(
+                f"n_clusters={self.n_clusters}, but only {counted.sum()} rows have any sample_weight."
+            )
+        rows = data if counted.all() else data[counted]
+        self._fit(Points(rows, weights=weights[counted] / unit))
+        self.inertia_ = self.objective_ = unit * self.inertia_
+        self.history_: np.ndarray = unit * self.history_
+        self.labels_ = self.labels_ if counted.all() else self.predict(X)
+        return self
+
+    def score(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
+        """Minus the weighted squared error of X."""
+        points = self._points(X)
+        weights = _weights(1 if sample_weight is None else sample_weight, points.n)
+        return -float(points.in_squared_units(weights @ points.nearest(self._centres())[1]))
+
     def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
         start, k = perf_counter(), self._cluster_count(points)
         threads = numba.config.NUMBA_NUM_THREADS if points.n > 2 * CHUNK else 1  # type: ignore[attr-defined]
@@ -169,10 +195,26 @@ class MemeticKMeans(Clusterer):
         self.history_ = points.in_squared_units(search.history)
         self.history_seconds_ = np.array(search.times) - start
         self.n_iter_ = len(search.history)
-        return search.best.centres
+        # In order of position, so that the same clusters get the same numbers, however they were found.
+        return search.best.centres[np.lexsort(denoised(points.frame.outward(search.best.centres)).T[::-1])]
+
+
+def _weights(given: ArrayLike, n: int) -> np.ndarray:
+    weights = np.full(n, given, dtype=float) if np.isscalar(given) else np.asarray(given, dtype=float)
+    if weights.shape != (n,) or not np.isfinite(weights).all() or weights.min() < 0 or not weights.any():
+        raise ValueError(f"sample_weight must hold {n} finite weights, none negative and not all zero.")
+    return weights
 
 
 def effort(points: Points, k: int) -> tuple[int, int]:
     """The default population and patience: in full for small problems, and less as each child costs more."""
     share = min(1.0, math.sqrt(500_000 / (points.n * k * (points.d + 4))))
     return max(2, round(min(4 + k, 40) * share)), max(10, round(min(200 * k, 4000) * share**1.5))
+
+
+def quick_search(points: Points, k: int, rng: np.random.Generator) -> Solution:
+    """A short search, for other methods to start from."""
+    pop_size, patience = effort(points, k)
+    return Evolution(points, k, rng, math.inf, map).run(
+        "k-means++", min(pop_size, 6), min(patience, 150), lambda: None
+    )

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from ...optimize import FA, Swarm
-from ...settings import Count, Natural, PopSize
+from ...optimize import FA, Swarm, Walls
+from ...settings import Budget, Count, Natural, PopSize
 from ..base import SwarmClusterer
 from ..core.affinity import Messages
 from ..core.points import Points
@@ -65,16 +65,18 @@ class FAAP(SwarmClusterer, ExemplarClusterer):
     optimizer: Any = "fa"
     pop_size: PopSize = 10
     max_iter: Natural | None = None
-    max_evals: Count | None = None
+    max_evals: Budget | None = None
     max_messages: Count = 5000
     convergence_iter: Count = 50
     random_state: Any = None
     verbose: bool = False
+    walls: Walls = "reflect"
 
     @classmethod
     def as_stated(cls, **changes: Any) -> Self:
         """The paper's method: the distance as the fitness, in its own box. The fireflies' settings are ours."""
-        return cls(fitness="distance", box="paper", optimizer=FA(gamma=1.0, alpha=0.2)).set_params(**changes)
+        fireflies = FA(gamma=1.0, alpha=0.2)
+        return cls(fitness="distance", box="paper", optimizer=fireflies, walls="source").set_params(**changes)
 
     def search(self, points: Points, rng: np.random.Generator) -> tuple[Swarm, list[tuple[Trial, tuple]]]:
         """Run the fireflies. Returns their swarm, and each trial with its exemplars."""

@@ -7,14 +7,12 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from ...optimize import Swarm
-from ...settings import ClusterCount, Count, Fuzzifier, Natural, PopSize
+from ...optimize import Swarm, Walls
+from ...settings import Budget, ClusterCount, Fuzzifier, Natural, PopSize
 from ..base import SwarmClusterer
-from ..baselines.fcm import FuzzyClusterer, descend
+from ..baselines.fcm import MAX_STEPS, FuzzyClusterer, descend
 from ..core.points import Points
 from ..starts import Init
-
-MAX_FINAL_STEPS = 1000
 
 
 @dataclass(repr=False, eq=False)
@@ -22,8 +20,8 @@ class FAFCM(SwarmClusterer, FuzzyClusterer):
     """Each firefly is a set of centres, scored by J. Fuzzy c-means then runs from the best set.
 
     The swarm searches the data's bounding box as a unit cube, so the paper's γ and α suit any units.
-    `as_stated()` is the paper's method. That can miss a small cluster, so by default some fireflies start
-    from k-means++.
+    `as_stated()` is the paper's method. That can miss a small cluster, so by default fuzzy c-means
+    also runs from other starts, and the lowest J wins.
 
     Parameters
     ----------
@@ -35,31 +33,32 @@ class FAFCM(SwarmClusterer, FuzzyClusterer):
 
     Attributes
     ----------
-    membership_, objective_ : as for `FuzzyCMeans`.
+    m_, membership_, objective_ : as for `FuzzyCMeans`.
     history_ : the best J so far, up to the final run. That run took `n_final_steps_` steps.
     """
 
     n_clusters: ClusterCount = 3
-    m: Fuzzifier = 2.0
+    m: Fuzzifier | Literal["auto"] = "auto"
     fcm_step: Literal["best", "all", "none"] = "best"
-    init: Init = "k-means++"
+    init: Init | Literal["auto"] = "auto"
     optimizer: Any = "fa"
     pop_size: PopSize = 20
     max_iter: Natural | None = None
-    max_evals: Count | None = None
+    max_evals: Budget | None = None
     random_state: Any = None
     verbose: bool = False
+    walls: Walls = "reflect"
 
     @classmethod
     def as_stated(cls, n_clusters: int = 3, **changes: Any) -> Self:
         """The paper's method: every firefly starts at random."""
-        return cls(n_clusters, init="uniform").set_params(**changes)
+        return cls(n_clusters, m=2.0, init="uniform", walls="source").set_params(**changes)
 
     def search(self, points: Points, k: int, rng: np.random.Generator) -> Swarm:
         """Steps 1 to 3: the fireflies minimise J, and fuzzy c-means helps in each generation."""
 
         def stepped(positions: np.ndarray) -> np.ndarray:
-            return points.encode(points.fuzzy_step(points.decode(positions), self.m)[1])  # eqs. 3-4
+            return points.encode(points.fuzzy_step(points.decode(positions), self.m_)[1])  # eqs. 3-4
 
         def refine(swarm: Swarm) -> None:
             if self.fcm_step == "best":
@@ -67,13 +66,13 @@ class FAFCM(SwarmClusterer, FuzzyClusterer):
             elif self.fcm_step == "all":
                 swarm.replace(slice(None), stepped(swarm.x))
 
-        objective = partial(points.fuzzy_objective, m=self.m)  # lower is brighter, eq. 7
+        objective = partial(points.fuzzy_objective, m=self.m_)  # lower is brighter, eq. 7
         return self._search_centres(points, k, objective, self._budget(max_iter=50), rng, then=refine)
 
     def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
         swarm = self.search(points, self._cluster_count(points), rng)
-        steps = descend(points, points.decode(swarm.best_x), self.m)  # step 4
-        final_run = list(islice(steps, MAX_FINAL_STEPS + 1))
+        steps = descend(points, points.decode(swarm.best_x), self.m_)  # step 4
+        final_run = list(islice(steps, MAX_STEPS + 1))
         self._report(swarm)
         self.history_, self.n_final_steps_ = points.in_squared_units(self.history_), len(final_run) - 1
-        return final_run[-1][0]
+        return self._best_of_starts(points, final_run[-1][0], rng)

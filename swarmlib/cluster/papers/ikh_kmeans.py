@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from ...optimize import IKH
-from ...settings import ClusterCount, Count, Natural, PopSize, Range, Share
+from ...optimize import IKH, Walls
+from ...settings import Budget, ClusterCount, Natural, PopSize, Range, Share
 from ..base import SwarmClusterer
 from ..choose_k import calinski, separation, silhouette
+from ..contest import LocalKMeans
 from ..core.lloyd import settle
 from ..core.points import Points
 from ..starts import Init
@@ -63,28 +64,30 @@ class IKHKMeans(SwarmClusterer):
     k_rule: Literal["separation", "printed", "corrected"] = "separation"
     alpha: Share = 0.5
     polish: bool = True
-    init: Init = "k-means++"
+    init: Init | Literal["auto"] = "auto"
     optimizer: Any = "ikh"
     pop_size: PopSize = 30
     max_iter: Natural | None = None
-    max_evals: Count | None = None
+    max_evals: Budget | None = None
     random_state: Any = None
     verbose: bool = False
+    walls: Walls = "reflect"
 
     @classmethod
     def as_stated(cls, n_clusters: int | Literal["auto"] = "auto", **changes: Any) -> Self:
         """The paper's method: its own start, replacement rule and score, and no K-means step."""
-        stated = cls(n_clusters, k_rule="printed", polish=False, init="uniform")
+        stated = cls(n_clusters, k_rule="printed", polish=False, init="uniform", walls="source")
         return stated.set_params(optimizer=IKH(replacement="literal")).set_params(**changes)
 
     def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
         counts = self._counts_to_try(points)
-        budget, herds, found = self._budget(len(counts), max_evals=10_000), {}, {}
+        budget, herds, found, starts = self._budget(len(counts), max_evals=10_000), {}, {}, {}
         for k in counts:
             herds[k] = self._search_centres(points, k, points.sse, budget, rng)  # eq. 15
             centres = points.decode(herds[k].best_x)
             if self.polish:
-                centres = settle(points, centres).centres
+                centres = self._contested(LocalKMeans(points), settle(points, centres).centres, k, rng)
+            starts[k] = self.best_start_
             found[k] = centres[np.unique(points.nearest(centres)[0])]  # the occupied ones
         self.k_labels_ = {k: points.nearest(found[k])[0] for k in counts}
         self.k_scores_ = {k: self._score(points, self.k_labels_[k], found[k]) for k in counts}
@@ -92,6 +95,7 @@ class IKHKMeans(SwarmClusterer):
         chosen = max(counts, key=self.k_scores_.__getitem__)
         self._report(herds[chosen], *herds.values())
         self.history_, self.n_clusters_ = points.in_squared_units(self.history_), len(found[chosen])
+        self.best_start_ = starts[chosen]
         return found[chosen]
 
     def _counts_to_try(self, points: Points) -> list[int]:

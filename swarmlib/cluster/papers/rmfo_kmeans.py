@@ -7,9 +7,10 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from ...optimize import MFO, Swarm
-from ...settings import ClusterCount, Count, Natural, PopSize
+from ...optimize import MFO, Swarm, Walls
+from ...settings import Budget, ClusterCount, Natural, PopSize
 from ..base import Clusterer
+from ..contest import LocalKMeans
 from ..core.lloyd import settle
 from ..core.points import Points
 from ..starts import Init, one_start
@@ -34,7 +35,8 @@ class RMFOKMeans(Clusterer):
 
     Parameters
     ----------
-    init : "k-means++", "mmdp" (the max-min distance product), "random" (rows), "uniform", or centres.
+    init : "k-means++", "mmdp" (the max-min distance product), "random" (rows), "uniform", or centres. "auto"
+        starts as the paper does, and then keeps the lowest squared error of that result and of other starts.
     fitness : "mean_distance" is Φ, the sum over clusters of the mean distance to the centre; "distance_sum"
         is J, the sum of all distances.
     kmeans_step : False leaves the moths alone, which the paper calls RMFO (or MFO, with `init="random"`).
@@ -51,21 +53,22 @@ class RMFOKMeans(Clusterer):
     """
 
     n_clusters: ClusterCount = 3
-    init: Init = "k-means++"
+    init: Init | Literal["auto"] = "auto"
     fitness: Literal["mean_distance", "distance_sum"] = "mean_distance"
     kmeans_step: bool = True
     flame_memory: bool = True
     polish: bool = True
     pop_size: PopSize = 30
     max_iter: Natural | None = None
-    max_evals: Count | None = None
+    max_evals: Budget | None = None
     random_state: Any = None
     verbose: bool = False
+    walls: Walls = "reflect"
 
     @classmethod
     def as_stated(cls, n_clusters: int = 3, **changes: Any) -> Self:
         """The paper's method: from the max-min distance product, with no final run of K-means."""
-        return cls(n_clusters, init="mmdp", polish=False).set_params(**changes)
+        return cls(n_clusters, init="mmdp", polish=False, walls="source").set_params(**changes)
 
     def alternate(
         self, points: Points, centres: np.ndarray, tally: Tally, rng: np.random.Generator
@@ -97,11 +100,11 @@ class RMFOKMeans(Clusterer):
             moths = members.decode(rng.random(self.pop_size * points.d))
             moths[0] = centre
             fitness, n_iter = tally.mean_distance_to(members), self._iterations(len(centres))
-            swarms.append(Swarm(fitness, bounds, rule, self.pop_size, n_iter, random_state=rng, init=moths))
+            swarms.append(Swarm(fitness, bounds, rule, self.pop_size, n_iter, None, rng, moths, self.walls))
         return swarms
 
     def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
-        start = one_start(points, self._cluster_count(points), self.init, rng)
+        start = one_start(points, self._cluster_count(points), self._own_init("mmdp"), rng)
         tally, self.n_iter_ = Tally(points, self.fitness, start), self._iterations(len(start))
         with self._progress(self.n_iter_) as tick:
             for centres in islice(self.alternate(points, start, tally, rng), self.n_iter_):
@@ -109,12 +112,14 @@ class RMFOKMeans(Clusterer):
                 tick()
         self.path_, self.history_, self.history_evaluations_, self.history_distances_ = tally.curves()
         self.n_evaluations_ = tally.evaluations
-        return settle(points, tally.best).centres if self.polish else tally.best
+        if not self.polish:
+            return tally.best
+        return self._contested(LocalKMeans(points), settle(points, tally.best).centres, len(start), rng)
 
     def _iterations(self, k: int) -> int:
         if self.max_evals is None:
             return 100 if self.max_iter is None else self.max_iter
-        affordable = (self.max_evals - 1) // (2 * self.pop_size * k + 1 + self.kmeans_step)
+        affordable = int(self.max_evals - 1) // (2 * self.pop_size * k + 1 + self.kmeans_step)
         return affordable if self.max_iter is None else min(self.max_iter, affordable)
 
     def _describe(self, points: Points, centres: np.ndarray) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 from ...protocol.results import read_record
 from ...rounding import denoised
 
-BUDGETS = ("pop_size", "max_iter", "max_evals")
+SEARCH = ("pop_size", "max_iter", "max_evals", "walls")  # tunable in every notebook
 NOT_SETTINGS = ("seed", "n_runs", "datasets", "functions", "methods", "extras")  # they only choose the runs
 # A record with no `report` is of one of the first five papers, and these say what it would have said.
 FIRST_MEANINGS = ("m", "n_clusters", "label", "scale", "fitness", "dim", "reg_covar")
@@ -42,7 +42,7 @@ class SweepFolder:
             self.runs["family"] = self.runs["method"].str.split(",").str[0]
         self.levels, self.aside = {name: _ordered(self.points[name]) for name in self.swept}, report["aside"]
         self.varied = [name for name in self.swept if len(self.levels[name]) > 1 and name not in NOT_SETTINGS]
-        self.settings = [name for name in self.varied if name in (*BUDGETS, *report["tunable"])]
+        self.settings = [name for name in self.varied if name in (*SEARCH, *report["tunable"])]
         self.meaning = [name for name in self.varied if name not in self.settings]
 
     @cached_property

@@ -1,0 +1,122 @@
+"""One run of a method on a problem, as a row of the table of runs."""
+
+import time
+import warnings
+from collections.abc import Callable
+from functools import cache, partial
+from inspect import signature
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.metrics import adjusted_rand_score
+from sklearn.pipeline import Pipeline
+from threadpoolctl import ThreadpoolController
+
+from ..datasets import Dataset
+from ..metrics import accuracy, squared_error
+from ..optimize import Problem, get_optimizer, minimize
+
+Measure = Callable[[Any, Any], dict[str, Any]]
+
+
+def check_pairing(name: object, method: Any, problem: Dataset | Problem) -> None:
+    if not isinstance(problem, Dataset | Problem):
+        raise ValueError(f"A problem comes from load() or optimize.function(); got {problem!r}.")
+    if isinstance(method, type):
+        raise ValueError(f"{name} is a class. Give an object, such as {method.__name__}().")
+    minimises = _is_optimizer(method) or getattr(method, "func", None) is minimize
+    if isinstance(problem, Dataset) and minimises:
+        raise ValueError(
+            f"{name} is an optimiser, and {problem.name} a data set. Put it into an estimator, such as "
+            "IKHKMeans.as_stated(3, optimizer=...), or run it on cluster.centre_problem(X, k)."
+        )
+    if isinstance(problem, Problem) and hasattr(method, "fit"):
+        raise ValueError(f"{name} is an estimator, so it needs a data set; {problem.name} is a function.")
+    if _is_optimizer(method):
+        get_optimizer(method)
+
+
+def one_run(
+    method: Any, problem: Dataset | Problem, seed: int, measures: list[Measure], objective_name: str | None
+) -> dict[str, Any]:
+    # One thread gives the same sums in the same order, however many workers there are.
+    with _thread_pools().limit(limits=1), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        row = (
+            _minimise(method, problem, seed) if isinstance(problem, Problem) else _fit(method, problem, seed)
+        )
+        row["objective_name"] = objective_name or row["objective_name"]
+        if caught:  # a worker's warnings would be lost, so they become a column
+            row["warning"] = str(caught[0].message)
+        for measure in measures:
+            own = measure(row["model"], problem)
+            row |= {"objective_name": objective_name or "objective"} | own if "objective" in own else own
+        return {"history_evaluations": np.arange(1, len(row["history"]) + 1)} | row
+
+
+def _is_optimizer(method: Any) -> bool:
+    return isinstance(method, str) or hasattr(method, "step")
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import sklearn.cluster  # noqa: F401  (loads the OpenMP library, so that the controller finds it)
+
+    return ThreadpoolController()
+
+
+def _minimise(method: Any, problem: Problem, seed: int) -> dict[str, Any]:
+    solve = partial(minimize, optimizer=method, batched=True) if _is_optimizer(method) else method
+    start = time.perf_counter()
+    result = solve(problem, problem.bounds, random_state=seed)
+    row = {"seconds": time.perf_counter() - start, "model": result}
+    row |= {"objective": result.fun, "objective_name": "objective", "history": result.history}
+    return row | {
+        "n_iter": result.nit,
+        "n_evaluations": result.nfev,
+        "history_evaluations": result.history_nfev,
+    }
+
+
+def _fit(method: Any, data: Dataset, seed: int) -> dict[str, Any]:
+    model = clone(method) if isinstance(method, BaseEstimator) else method(data)
+    last, before = model, list[str]()
+    while isinstance(last, Pipeline):
+        last, before = last[-1], [*before, *(repr(step) for _, step in last.steps[:-1])]
+    k, has_centres = data.n_clusters or data.n_classes, np.ndim(getattr(last, "init", "")) == 2
+    if isinstance(method, BaseEstimator) and k and not has_centres:
+        for name, declared in signature(type(last)).parameters.items():
+            at_default = name in ("n_clusters", "n_components") and getattr(last, name) == declared.default
+            if at_default and isinstance(declared.default, int):
+                last.set_params(**{name: k})
+    model.set_params(**{name: seed for name in model.get_params() if name.split("__")[-1] == "random_state"})
+    start = time.perf_counter()
+    labels = model.fit_predict(data.X)
+    row = {
+        "seconds": time.perf_counter() - start,
+        "model": model,
+        "labels": labels,
+        "k": len(np.unique(labels)),
+    }
+    row["objective"], name = _objective(last)
+    row["objective_name"] = f"{name}, after {', '.join(before)}" if before else name
+    row["sse"], row["history"] = squared_error(data.X, labels), getattr(last, "history_", np.empty(0))
+    for name in ("n_iter", "n_evaluations", "history_evaluations", "best_start"):
+        row |= {name: getattr(last, f"{name}_")} if hasattr(last, f"{name}_") else {}
+    if data.y is not None:
+        row["accuracy"], row["ari"] = accuracy(data.y, labels), adjusted_rand_score(data.y, labels)
+    return row
+
+
+def _objective(model: Any) -> tuple[float, str]:
+    """What a fitted model minimised, and a name that it shares only with models that minimise the same."""
+    inertia = getattr(model, "inertia_", np.nan)
+    value = getattr(model, "objective_", -model.lower_bound_ if hasattr(model, "lower_bound_") else inertia)
+    if hasattr(model, "m_"):
+        return value, f"fuzzy error with m={model.m_:g}"
+    if hasattr(model, "covariances_"):
+        return value, "negative log-likelihood"
+    if isinstance(getattr(model, "fitness", None), str):
+        return value, model.fitness
+    return value, "sse" if value == inertia else f"{type(model).__name__}'s own"
