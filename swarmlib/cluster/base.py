@@ -91,9 +91,12 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
             warnings.warn(message, ConvergenceWarning, stacklevel=5)
         return distinct
 
+    def _is_auto(self) -> bool:
+        return isinstance(self.init, str) and self.init == "auto"
+
     def _own_init(self, papers: str) -> Any:
         """Under "auto" a method starts as its paper does, unless no local method follows to mend that."""
-        if isinstance(self.init, str) and self.init == "auto":
+        if self._is_auto():
             return papers if getattr(self, "polish", True) else "k-means++"
         return self.init
 
@@ -101,7 +104,7 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         """The method's own result or, under `init="auto"`, the best of that and other starts."""
         from .contest import Contest  # which builds on the estimators
 
-        if isinstance(self.init, str) and self.init == "auto":
+        if self._is_auto():
             self.best_start_, model = Contest(local, model, k, rng).run()
         return model
 
@@ -145,8 +148,9 @@ class SwarmClusterer(Clusterer):
     ) -> Swarm:
         """Minimise over the unit cube."""
         optimizer, cube = get_optimizer(self.optimizer), np.tile([0.0, 1.0], (dim, 1))
+        walls = getattr(self, "walls", "reflect")  # a subclass need not offer the choice
         swarm = Swarm(
-            func, cube, optimizer, self.pop_size, **budget, random_state=rng, init=init, walls=self.walls
+            func, cube, optimizer, self.pop_size, **budget, random_state=rng, init=init, walls=walls
         )
         with self._progress(swarm.max_iter) as tick:
             while not swarm.done:

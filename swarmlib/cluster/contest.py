@@ -18,29 +18,26 @@ from .core.points import Points
 from .memetic.search import quick_search
 from .starts import draw
 
-WORK = 4e8  # for the restarts, and again for the swaps; a step costs rows × clusters × (features + 4)
 FEWEST_TRIES = 4
-HOPE = 50  # a run is given up once this many more steps at its present pace could not beat the best
 NOISE = 10.0**-DIGITS  # a smaller gain is rounding, and must not steer the later swaps
 TIE = 1e-5  # two runs to the same optimum can stop this far apart
 
 
-class LocalKMeans:
-    """A local method. Its model is whatever `descend` improves: here, the centres."""
+class LocalMethod:
+    """Its model is whatever `descend` improves: the centres, unless a subclass says otherwise."""
 
-    most_tries = 6  # restarts, and as many swaps. The memetic search leaves little for K-means to find.
-
-    def __init__(self, points: Points) -> None:
-        self.points = points
+    points: Points
+    most_tries = 6  # restarts, and as many swaps
+    work = 4e8  # for the restarts, and again for the swaps; a step costs rows × clusters × (features + 4)
+    hope = 50  # a run is given up once this many more steps at its present pace could not beat the best
 
     def descend(self, labels: np.ndarray) -> Iterator[tuple[Any, float]]:
         """Yield models from this partition to a local optimum, with their costs."""
-        solution = settle(self.points, self.points.summarise(labels)[0], single_moves=True)
-        yield solution.centres, self.cost(solution.centres)
+        raise NotImplementedError
 
     def cost(self, model: Any) -> float:
         """The objective as a logarithm, so that its differences have no unit."""
-        return math.log(self.points.sse(model[None])[0] + 1e-300)
+        raise NotImplementedError
 
     def assign(self, model: Any) -> np.ndarray:
         return self.points.nearest(model)[0]
@@ -53,10 +50,24 @@ class LocalKMeans:
         return False
 
 
+class LocalKMeans(LocalMethod):
+    """Few tries are enough, since the memetic search leaves little to find."""
+
+    def __init__(self, points: Points) -> None:
+        self.points = points
+
+    def descend(self, labels: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
+        solution = settle(self.points, self.points.summarise(labels)[0], single_moves=True)
+        yield solution.centres, self.cost(solution.centres)
+
+    def cost(self, model: np.ndarray) -> float:
+        return math.log(self.points.sse(model[None])[0] + 1e-300)
+
+
 class Contest:
     """`best` is the best model so far, and `winner` names its start. The method's own wins a tie."""
 
-    def __init__(self, local: LocalKMeans, own: Any, k: int, rng: np.random.Generator) -> None:
+    def __init__(self, local: LocalMethod, own: Any, k: int, rng: np.random.Generator) -> None:
         self.local, self.points, self.k, self.rng, self.steps = local, local.points, k, rng, 0
         self.winner, self.cost = "own", local.cost(own)
         self.keep("own", own, self.cost)
@@ -77,20 +88,20 @@ class Contest:
                 view = standard if i % 3 == 1 else points
                 self.enter("restart", settle(view, draw(view, k, "k-means++", rng)).labels)
         for _ in self.tries():
-            if len(np.unique(labels := self.local.assign(self.best))) == k:
-                self.enter("swap", swapped(points, labels, rng))
+            if len(np.unique(self.labels)) == k:
+                self.enter("swap", swapped(points, self.labels, rng))
         return self.winner, self.best
 
     def tries(self) -> Iterator[int]:
         """Count up for as long as the data's size allows."""
-        last_step = self.steps + WORK / (self.points.n * self.k * (self.points.d + 4))
+        last_step = self.steps + self.local.work / (self.points.n * self.k * (self.points.d + 4))
         return takewhile(lambda i: i < FEWEST_TRIES or self.steps < last_step, range(self.local.most_tries))
 
     def enter(self, name: str, start: np.ndarray) -> None:
         model, cost = self.follow(start, to_beat=math.inf if self.flaws and name != "swap" else self.cost)
         if cost == math.inf:
             return
-        if name == "swap" and self.local.is_flat(model) and not self.local.is_flat(self.best):
+        if name == "swap" and self.local.is_flat(model) and not self.flat:
             return  # given the chance, swaps would hunt down every set of rows that share a value
         if (self.local.flaws(model, self.k), cost + NOISE) < (self.flaws, self.cost):
             self.keep(name, model, cost)
@@ -100,7 +111,7 @@ class Contest:
         last = None, math.inf
         for model, cost in self.local.descend(start):
             self.steps += 1
-            if cost - HOPE * (last[1] - cost) > to_beat:
+            if cost - self.local.hope * (last[1] - cost) > to_beat:
                 return model, math.inf
             last = model, cost
         return last
@@ -108,6 +119,7 @@ class Contest:
     def keep(self, name: str, model: Any, cost: float) -> None:
         self.winner = name if abs(cost - self.cost) > TIE else self.winner
         self.best, self.cost, self.flaws = model, cost, self.local.flaws(model, self.k)
+        self.labels, self.flat = self.local.assign(model), self.local.is_flat(model)
 
 
 def swapped(points: Points, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:

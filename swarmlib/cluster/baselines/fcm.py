@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ...settings import ClusterCount, Fuzzifier, Natural, NonNegative
 from ..base import MAX_CELLS, Clusterer
-from ..contest import LocalKMeans
+from ..contest import LocalMethod
 from ..core.points import Points
 from ..memetic.search import quick_search
 from ..starts import Init, one_start
@@ -70,8 +70,10 @@ def suitable_fuzzifier(points: Points, k: int) -> float:
     return m
 
 
-class LocalFCM(LocalKMeans):
-    most_tries = 24
+class LocalFCM(LocalMethod):
+    """It crawls across long plateaus, between optima that differ little, so it gets more time."""
+
+    most_tries, work, hope = 100, 3e9, 100
 
     def __init__(self, points: Points, m: float, keep_apart: bool) -> None:
         self.points, self.m, self.keep_apart = points, m, keep_apart
@@ -80,8 +82,19 @@ class LocalFCM(LocalKMeans):
         return int(self.keep_apart and closest_pair(self.points, model) < COINCIDING)
 
     def descend(self, labels: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
-        steps = islice(descend(self.points, self.points.summarise(labels)[0], self.m), MAX_STEPS + 1)
-        return ((centres, math.log(objective + 1e-300)) for centres, objective in steps)
+        """With Nesterov's momentum, which crosses a plateau in far fewer steps."""
+        centres = plain = self.points.summarise(labels)[0]
+        lowest, streak = np.inf, 0
+        for _ in range(MAX_STEPS):
+            (objective,), (moved,) = self.points.fuzzy_step(centres[None], self.m)
+            if streak and objective > lowest:  # it overshot, so go back to the plain step
+                centres, streak = plain, 0
+                continue
+            yield centres, math.log(objective + 1e-300)
+            if np.abs(moved - centres).max() <= 1e-7 * self.points.box[1].max():
+                return
+            centres = moved + streak / (streak + 3) * (moved - plain)
+            plain, lowest, streak = moved, objective, streak + 1
 
     def cost(self, model: np.ndarray) -> float:
         return math.log(self.points.fuzzy_objective(model[None], self.m)[0] + 1e-300)
@@ -107,9 +120,7 @@ class FuzzyClusterer(Clusterer):
     def _describe(self, points: Points, centres: np.ndarray) -> None:
         self.labels_, self.membership_ = points.nearest(centres)[0], points.memberships(centres, self.m_)
         self.objective_ = float(points.in_squared_units(points.fuzzy_objective(centres[None], self.m_)[0]))
-        near = pdist(centres).min(initial=np.inf) < COINCIDING * math.hypot(
-            *points.box[1]
-        )  # a quick look first
+        near = pdist(centres).min(initial=np.inf) < COINCIDING * math.hypot(*points.box[1])  # a quick look
         if near and closest_pair(points, centres) < COINCIDING:
             message = f"With m={self.m_:g}, some centres coincide. Lower m, or ask for fewer clusters."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)

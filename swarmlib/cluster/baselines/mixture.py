@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from ..base import MAX_CELLS, Clusterer
-from ..contest import LocalKMeans
+from ..contest import LocalMethod
 from ..core.em import Mixture
 from ..core.points import Points
 
@@ -20,7 +20,7 @@ MAX_STEPS = 500
 TOLERANCE = 1e-6  # in the mean log-likelihood
 
 
-class LocalEM(LocalKMeans):
+class LocalEM(LocalMethod):
     """It works in units of `scale`, in which the same ridge suits every feature."""
 
     most_tries = 300  # a mixture of a small table has very many optima
@@ -29,6 +29,9 @@ class LocalEM(LocalKMeans):
         self.points, self.ridge = points, reg_covar or 1e-6
         self.scale = points.deviations if reg_covar is None else np.full(points.d, 1 / points.frame.unit)
         self.columns = points.columns / self.scale[:, None]
+        self.flat_directions = self.count_flat(
+            Mixture.of_partition(self.columns, np.zeros(points.n), self.ridge)
+        )
 
     def descend(self, labels: np.ndarray) -> Iterator[tuple[Mixture, float]]:
         start, before, settled = Mixture.of_partition(self.columns, labels, self.ridge), -np.inf, False
@@ -54,9 +57,10 @@ class LocalEM(LocalKMeans):
 
     def is_flat(self, model: Mixture) -> bool:
         """Whether a component has only the ridge for a variance in more directions than the whole data has."""
-        whole = Mixture.of_partition(self.columns, np.zeros(self.points.n), self.ridge).covariances
-        flat = (np.linalg.eigvalsh(np.concatenate([whole, model.covariances])) < 10 * self.ridge).sum(axis=1)
-        return flat.max() > flat[0]
+        return self.count_flat(model) > self.flat_directions
+
+    def count_flat(self, model: Mixture) -> int:
+        return (np.linalg.eigvalsh(model.covariances) < 10 * self.ridge).sum(axis=1).max()
 
 
 class MixtureClusterer(Clusterer):
@@ -95,10 +99,7 @@ class MixtureClusterer(Clusterer):
 
     def _describe(self, points: Points, centres: np.ndarray) -> None:
         gamma, likelihood = self._posteriors(points)
-        self.labels_, self.weights_, self.objective_ = (
-            gamma.argmax(axis=1),
-            self._mixture.weights,
-            -likelihood,
-        )
+        self.labels_, self.weights_ = gamma.argmax(axis=1), self._mixture.weights
+        self.objective_ = -likelihood
         covariances = self._mixture.covariances * np.outer(self._scale, self._scale)
         self.covariances_ = points.in_squared_units(covariances)
