@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 NBVAL := $(BIN)/pytest --nbval --nbval-current-env --nbval-cell-timeout 1200
 
-.PHONY: reproduce test quick lint lab notebooks bench pins
+.PHONY: reproduce test quick lint lab notebooks readings bench pins
 
 reproduce: $(READY)  ## Rebuild the papers into results/; options go in ARGS="-p n_runs 3"
 	$(BIN)/swarmlib reproduce $(ARGS)
@@ -25,6 +25,10 @@ lab: $(READY)
 
 notebooks: $(READY)  ## Refresh the committed notebooks, figures/ and the scoreboard; some with ARGS=faap
 	$(BIN)/python tools/refresh.py $(ARGS)
+
+readings: $(READY)  ## Judge the claims under 48 readings of each paper, and refresh data/readings/
+	$(BIN)/swarmlib readings $(ARGS) --out results/readings
+	cp results/readings/*.csv data/readings/
 
 bench: $(READY)  ## Time the library beside its peers; parts with ARGS="kernels sweeps"
 	$(BIN)/python benchmarks/run.py $(ARGS)

@@ -12,6 +12,16 @@ parameter_option = click.option(
 )
 
 
+def engine_options(command: Any) -> Any:
+    seconds = click.FloatRange(0, min_open=True)
+    jobs = click.option(
+        "--jobs", type=click.IntRange(1), help="Cores to use on this machine.  [default: all]"
+    )
+    scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run the points on a Dask cluster.")
+    limit = click.option("--time-limit", type=seconds, metavar="SECONDS", help="For each point.")
+    return jobs(scheduler(limit(command)))
+
+
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Bad input gets one line and a non-zero exit, not a traceback."""
@@ -61,11 +71,7 @@ def reproduce(names: tuple[str, ...], given: tuple[tuple[str, str], ...], out: P
 @click.option(
     "--out", type=FOLDER, required=True, help="The sweep's folder. Run again to resume or widen it."
 )
-@click.option("--jobs", type=click.IntRange(1), help="Cores to use on this machine.  [default: all]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run the points on a Dask cluster.")
-@click.option(
-    "--time-limit", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="For each point."
-)
+@engine_options
 @click.option("--dry-run", is_flag=True, help="List the points, and run nothing.")
 def sweep(
     name: str | None,
@@ -96,6 +102,37 @@ def sweep(
         click.echo(f"Open {out / 'report' / 'report.html'}")
     if errors:
         raise click.ClickException("Some points failed. The same command retries them.")
+
+
+@main.command()
+@click.argument("names", nargs=-1)
+@click.option("--draws", type=click.IntRange(1, 2000), default=48, show_default=True, help="For each paper.")
+@parameter_option
+@click.option(
+    "--out", type=FOLDER, required=True, help="Where the results go. Run again to resume or add draws."
+)
+@engine_options
+def readings(
+    names: tuple[str, ...], given: tuple[tuple[str, str], ...], out: Path, draws: int, **how: Any
+) -> None:
+    """Judge the claims under a balanced sample of the ways to read each paper.
+
+    NAMES are papers, such as fafcm. By default, all run, which takes over an hour on two cores.
+    """
+    from .batch.readings import readings
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    failed = 0
+    for name, ran, errors in readings(names, draws, dict(given), out, **how):
+        for point, error in errors.items():
+            click.echo(f"Failed at {point}: {error}", err=True)
+        click.echo(
+            f"{name}: {draws - ran} draws done before, {ran - len(errors)} run now, {len(errors)} failed."
+        )
+        failed += len(errors)
+    if failed:
+        raise click.ClickException("Some draws failed. The same command retries them.")
+    click.echo(f"Open {out / 'report' / 'report.html'}")
 
 
 @main.command()

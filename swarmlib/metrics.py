@@ -95,7 +95,7 @@ def s_dbw(X: ArrayLike, labels: ArrayLike, spread: str = "variance") -> float:
     points = Points(data, Frame(data[0], 1.0) if spread == "std" else None)
     if not codes.any() or not points.spread:
         raise ValueError("S_Dbw needs at least two clusters, and rows that are not all alike.")
-    whole = points.spread if spread == "variance" else math.sqrt(points.columns.var(axis=1).sum())
+    whole = points.spread if spread == "variance" else points.radius
     return scores.s_dbw(points.rows, points.columns, codes, codes.max() + 1, whole, spread == "std")
 
 

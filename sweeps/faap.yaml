@@ -5,5 +5,5 @@ grid:
   pop_size: [5, 10]
   max_iter: [1, 5, 20]
 parameters:
-  n_runs: 5
+  n_runs: 10
   extras: false

@@ -23,6 +23,7 @@ from swarmlib.batch.executor import Executor
 from swarmlib.paths import PACKAGE, ROOT
 from swarmlib.protocol.notebooks import Notebook, papers, shipped
 from swarmlib.protocol.parameters import SHARED
+from swarmlib.protocol.readings import standings
 from swarmlib.study import animate, explorer
 
 NAMES, PAPERS = list(shipped()), papers()
@@ -97,11 +98,12 @@ def test_quoted_verdicts_are_those_of_the_ledger(name):
     assert ledger["text/plain"].splitlines() == verdicts and "not run" not in ledger["text/plain"]
     shown = html.unescape(ledger["text/html"])
     assert all(line in shown for claim in claims for line in claim["estimate"].splitlines())
-    assert REFRESH["verdict_table"](claims) in notebook.cells[0].source
+    assert REFRESH["head_tables"](name) in notebook.cells[0].source
+    assert all(str(standing) in shown for standing in standings(name).values())
 
 
-def test_the_readme_shows_the_computed_scoreboard():
-    assert REFRESH["readme_scoreboard"]() in (ROOT / "README.md").read_text("utf-8")
+def test_the_docs_show_the_computed_scoreboards():
+    assert all(block() in page.read_text("utf-8") for page, _, block in REFRESH["BLOCKS"])
 
 
 @pytest.mark.slow

@@ -8,6 +8,8 @@ from swarmlib.optimize import FUNCTIONS, function
 TEXTBOOK = {
     "sphere": lambda x: np.sum(x**2),
     "step": lambda x: np.sum((x + 0.5) ** 2),
+    "schwefel_1_2": lambda x: sum(x[: i + 1].sum() ** 2 for i in range(len(x))),
+    "schwefel_2_22": lambda x: np.sum(abs(x)) + np.prod(abs(x)),
     "rosenbrock": rosen,
     "rastrigin": lambda x: np.sum(x**2 - 10 * np.cos(2 * np.pi * x) + 10),
     "griewank": lambda x: 1 + np.sum(x**2) / 4000 - np.prod(np.cos(x / np.sqrt(np.arange(1, len(x) + 1)))),

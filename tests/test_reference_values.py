@@ -191,7 +191,7 @@ def test_range_of_the_preference(name, expected):
 
 
 @pytest.mark.parametrize(
-    ("name", "k", "right"), [("iris", 2, 0.67), ("glass", 34, 0.29), ("wine", 2, 0.63), ("zoo", 5, 0.88)]
+    ("name", "k", "right"), [("iris", 2, 0.67), ("glass", 2, 0.435), ("wine", 2, 0.63), ("zoo", 5, 0.88)]
 )
 def test_adaptive_affinity_propagation(name, k, right):
     model = sl.AdaptiveAffinityPropagation("silhouette", "wang", max_iter=5000).fit((data := unit(name)).X)

@@ -1,4 +1,4 @@
-"""Repeated runs, statistics, parameters and the results folder."""
+"""Repeated runs, tables and the results folder."""
 
 import errno
 import io
@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy import stats
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.mixture import GaussianMixture
@@ -18,7 +17,6 @@ import swarmlib as sl
 from swarmlib import study
 from swarmlib.protocol import results
 from swarmlib.study import plots, tables
-from swarmlib.study.claims import ledger, statistics
 from swarmlib.study.measures import curve_shape
 
 IRIS, WINE = sl.load("iris"), sl.load("wine")
@@ -122,102 +120,6 @@ def test_baselines_spend_exactly_their_budget():
 def test_a_curve_has_settled_only_once_it_stays():
     curve = np.array([9.0, 12, 10, 11, 10, 10])
     assert curve_shape(curve, curve, 10) == {"needed": 4, "rise": 0.4, "late_range": 0.1}
-
-
-def test_holm_by_hand():
-    assert statistics.holm([0.01, 0.04, 0.03, 0.005]) == approx([0.03, 0.06, 0.06, 0.02])
-
-
-def evidence(**samples):
-    rows = [
-        (method, problem, value)
-        for method, own in samples.items()
-        for problem, values in zip("pq", own)
-        for value in values
-    ]
-    return study.Evidence(pd.DataFrame(rows, columns=["method", "problem", "objective"]), ["p", "q"])
-
-
-LOW, HIGH = np.arange(10.0), np.arange(10.0) + 20
-
-
-@pytest.mark.parametrize(
-    ("ours", "theirs", "verdict"),
-    [
-        ([LOW, LOW], [HIGH, HIGH], "reproduced"),
-        ([LOW, HIGH], [HIGH, LOW], "partly"),
-        ([LOW, LOW], [LOW + 0.5, LOW + 0.5], "not reproduced"),
-        ([np.ones(10)] * 2, [np.ones(10) + 1e-13] * 2, "not reproduced"),
-        ([LOW[:3], LOW[:3]], [HIGH[:3], HIGH[:3]], "untestable"),
-        ([LOW, LOW], [HIGH], "not run"),
-        ([LOW[:3], LOW[:3]], [HIGH[:3]], "not run"),
-    ],
-)
-def test_verdicts(ours, theirs, verdict):
-    assert ledger.judge(lambda: evidence(ours=ours, theirs=theirs).lower("ours", ["theirs"]))[0] == verdict
-
-
-def test_ties_pass_only_a_claim_of_being_no_worse():
-    seen = evidence(ours=[LOW, HIGH], theirs=[LOW, LOW])
-    assert ledger.judge(lambda: seen.no_worse("ours", ["theirs"]))[1][0] == "Holds in 1 of 2 (p)"
-    assert ledger.judge(lambda: seen.no_worse("ours", ["theirs"]), needed=1)[0] == "reproduced"
-
-
-def test_too_few_runs_for_the_number_of_tests():
-    tests = [statistics.rank_test(str(i), "x", LOW[:5], HIGH[:5]) for i in range(5)]  # each p is 0.012
-    assert (ledger.judge(lambda: tests[:4])[0], ledger.judge(lambda: tests)[0]) == (
-        "reproduced",
-        "untestable",
-    )
-
-
-def test_rare_failures_are_not_steadiness():
-    even = np.linspace(0, 0.01, 30)
-    assert not statistics.spread_test("", "", [0] * 24 + [100] * 6, even).holds
-    assert statistics.spread_test("", "", even, 100 * even).p < 0.001
-
-
-def test_intervals():
-    assert statistics.share("", "x", [1] * 8 + [0] * 2).estimate == "x in 8 of 10 [49%, 94%]"  # Wilson's
-    rng = np.random.default_rng(0)
-    intervals = [statistics.shift(rng.normal(2, size=12), rng.normal(size=12))[1:] for _ in range(1000)]
-    assert 0.94 < np.mean([low < 2 < high for low, high in intervals]) < 0.975
-
-
-def test_bootstrap_agrees_with_scipy():
-    sample = np.random.default_rng(0).exponential(size=40)
-    theirs = stats.bootstrap([sample], np.mean, method="percentile", rng=1).confidence_interval
-    assert statistics.bootstrap(np.mean, sample) == approx((sample.mean(), *theirs), rel=0.02)
-
-
-@pytest.mark.parametrize(
-    ("ours", "claimed", "holds"),
-    [
-        (np.full(10, 15.0), 50, True),
-        (np.full(10, 15.0), 51, False),
-        (np.full(10, 10.0), 0, False),  # no gain at all
-        (np.tile([13.0, 17], 5), 55, True),  # the mean falls short, but the interval reaches the figure
-        (np.tile([1.0, 21], 5), 10, False),  # the interval reaches it, but also zero
-    ],
-)
-def test_a_gain_must_be_above_zero_and_reach_the_papers(ours, claimed, holds):
-    seen = evidence(ours=[ours], theirs=[np.full(10, 10.0)])
-    (check,) = seen.gain("ours", "theirs", "objective", [claimed])
-    assert check.holds == holds and f"{10 * ours.mean() - 100:+.1f}% [" in check.estimate
-
-
-def test_a_ratio_is_of_medians():
-    seen = evidence(ours=[[2] * 8 + [900], [3] * 9], theirs=[[4] * 9, [4] * 9])
-    within, beyond = seen.ratio("ours", "theirs", "objective", at_most=0.5)
-    assert (within.holds, beyond.holds) == (True, False) and "= 0.75 [0.75, 0.75]" in beyond.estimate
-
-
-def test_correlation_by_hand():
-    falling = [6, 7, 4, 5, 2, 3, 1]  # the ranks differ from 7..1 by 1 six times: rho = -(1 - 36 / 336)
-    check = statistics.correlation("", "rho", np.arange(7) ** 3, falling)
-    assert check.holds and check.estimate == "rho = -0.893 [-0.986, -0.377]"
-    assert not statistics.correlation("", "rho", -np.arange(7), falling).holds
-    assert not statistics.correlation("", "rho", np.ones(7), falling).holds
 
 
 def test_users_text_stays_text():

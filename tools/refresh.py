@@ -1,4 +1,4 @@
-"""Re-execute committed notebooks, and rewrite figures/ and the verdicts quoted in them and in the README."""
+"""Re-execute committed notebooks, and rewrite figures/ and the verdicts quoted in them and in the docs."""
 
 import csv
 import io
@@ -14,9 +14,11 @@ from swarmlib.batch.pages import scoreboard, title
 from swarmlib.batch.reproduce import execute
 from swarmlib.paths import ROOT
 from swarmlib.protocol.notebooks import Notebook, papers, shipped
+from swarmlib.protocol.readings import STANDINGS, by_standing, caveat, standings
 from swarmlib.protocol.results import VERDICTS
 
 FIGURES = ROOT / "figures"
+STAR = "A star marks a claim that fails as a whole, but holds in part."
 
 
 def between_markers(text: str, marker: str, content: str) -> str:
@@ -30,30 +32,69 @@ def markdown_table(rows: list[list[str]]) -> str:
 
 def verdict_table(claims: list[dict[str, str]]) -> str:
     """Which claims got which verdict, for the head of a notebook."""
-    readings = {"As stated": {claim["claim"]: claim["verdict"] for claim in claims}}
+    readings = {"Our default reading": {claim["claim"]: claim["verdict"] for claim in claims}}
     if any(claim["alternative_verdict"] for claim in claims):
-        readings["Repaired, or read charitably"] = {
-            c["claim"]: c["alternative_verdict"] or c["verdict"] for c in claims
-        }
+        readings["With our repairs"] = {c["claim"]: c["alternative_verdict"] or c["verdict"] for c in claims}
     rows = [[v, *(", ".join(c for c in own if own[c] == v) for own in readings.values())] for v in VERDICTS]
     return markdown_table([["Verdict", *readings], *(row for row in rows if any(row[1:]))])
+
+
+def head_tables(name: str) -> str:
+    """What survives the readings, and then the verdicts of this run."""
+    rows = [
+        [heading.capitalize(), claims_cell(claims)] for heading, claims in by_standing(name).items() if claims
+    ]
+    tables = [markdown_table([["Over our sample of readings", "Claims"], *rows])] if rows else []
+    star = [STAR] * ("*" in str(rows))
+    return "\n\n".join(filter(None, [*tables, *star, caveat(name), verdict_table(committed_claims(name))]))
+
+
+def claims_cell(claims: list[str]) -> str:
+    return ", ".join(claims).replace("*", r"\*")
 
 
 def committed_claims(name: str) -> list[dict[str, str]]:
     return list(csv.DictReader(io.StringIO((FIGURES / name / "claims.csv").read_text(encoding="utf-8"))))
 
 
+def links(folder: str) -> dict[str, str]:
+    paths = {name: shipped()[name] for name in papers() if (FIGURES / name).is_dir()}
+    return {n: f"[{title(nbformat.read(p, 4)).split(':')[0]}]({folder}/{p.name})" for n, p in paths.items()}
+
+
 def readme_scoreboard() -> str:
-    claims = {}
-    for name in papers():
-        if (FIGURES / name).is_dir():
-            path = shipped()[name]
-            claims[f"[{title(nbformat.read(path, 4)).split(':')[0]}](notebooks/{path.name})"] = (
-                committed_claims(name)
-            )
-    return markdown_table(
-        [row[:-1] for row in scoreboard(claims)]
-    )  # at the full protocol, nothing is "not run"
+    groups = {link: by_standing(name) for name, link in links("notebooks").items()}
+    rows = [[link, *map(claims_cell, own.values())] for link, own in groups.items()]
+    totals = [f"**{sum(len(own[heading]) for own in groups.values())}**" for heading in STANDINGS]
+    table = markdown_table([["Paper", *map(str.capitalize, STANDINGS)], ["**All**", *totals], *rows])
+    return "\n\n".join([f"{table}\n\n{STAR}", *filter(None, map(caveat, papers()))])
+
+
+def main_limit() -> str:
+    pairs = [
+        (c["verdict"], s)
+        for n in links("")
+        for c in committed_claims(n)
+        if (s := standings(n).get(c["claim"]))
+    ]
+    settled = sum(standing.name in STANDINGS[:2] for _, standing in pairs)
+    other = sum(1 - standing.share(verdict) for verdict, standing in pairs) / len(pairs)
+    return (
+        f"Only **{settled} of the {len(pairs)} claims** hold or fail under nearly every reading. A sampled reading "
+        f"gives another verdict than our default one {other:.0%} of the time."
+    )
+
+
+def single_verdicts() -> str:
+    claims = {link: committed_claims(name) for name, link in links("../notebooks").items()}
+    return markdown_table([row[:-2] for row in scoreboard(claims)])  # the last two arise only in short runs
+
+
+BLOCKS = [
+    (ROOT / "README.md", "scoreboard", readme_scoreboard),
+    (ROOT / "README.md", "limit", main_limit),
+    (ROOT / "docs" / "verdicts.md", "scoreboard", single_verdicts),
+]
 
 
 def refresh(executor: Executor, name: str) -> None:
@@ -71,7 +112,7 @@ def refresh(executor: Executor, name: str) -> None:
             part.execution_count = count
     if name in papers():
         head = notebook.cells[0]
-        head.source = between_markers(head.source, "verdicts", verdict_table(committed_claims(name)))
+        head.source = between_markers(head.source, "verdicts", head_tables(name))
     nbformat.write(notebook, shipped()[name])
 
 
@@ -81,6 +122,5 @@ if __name__ == "__main__":
             start = time.perf_counter()
             refresh(executor, name)
             print(f"{name}: {time.perf_counter() - start:.0f} s", flush=True)
-    readme = ROOT / "README.md"
-    text = between_markers(readme.read_text(encoding="utf-8"), "scoreboard", readme_scoreboard())
-    readme.write_text(text, encoding="utf-8")
+    for page, marker, block in BLOCKS:
+        page.write_text(between_markers(page.read_text("utf-8"), marker, block()), "utf-8")

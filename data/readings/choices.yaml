@@ -2,9 +2,11 @@
 # A step that survives in the paper's text is not here: changing one is a repair, not a reading.
 #
 # by_seed: choices that are drawn once for each seed, so that its draws can share their slowest runs.
+# fixed: parameters that all draws share. Fewer runs keep the whole sample within 90 minutes.
 # caveat: shown wherever the paper's verdicts are.
 
 rmfo_kmeans:
+  fixed: {judged_runs: 60}
   choices:
     scale:
       none: The paper mentions no scaling.
@@ -20,7 +22,7 @@ rmfo_kmeans:
       false: The paper also describes the flames as the current moths, sorted.
     distance_to:
       own: Mirjalili's code measures to the flame of the moth's own rank.
-      circled: The equations measure to the flame that is circled.
+      circled: A spiral round a flame should measure to that flame.
     mfo_start:
       random: Random rows are how K-means starts.
       uniform: Uniform points in the box are how a swarm starts.
@@ -46,8 +48,9 @@ rmfo_kmeans:
 
 ikh_kmeans:
   caveat: >-
-    IKH's paper copied part of its Table 1 from other papers, while ours is all computed. Its set S and our control
-    charts are stand-ins. Its runs are slow, so the draws of one seed share one herd, and 48 readings hold only twelve.
+    IKH's failures owe much to the replacement rule in its text, which stops the herd from converging and may not be
+    what the authors ran. They copied part of their Table 1 from other papers, and our set S, control charts and
+    genetic algorithm are stand-ins. The 48 readings hold only twelve different herds.
   by_seed: [scale, split_by, mutation_by, pool, crossover, largest_k, budget, walls]
   choices:
     scale:
@@ -126,7 +129,7 @@ faap:
   caveat: >-
     FAAP's formula for its fitness is lost. The only objective that its text states falls as clusters are added,
     so it cannot give the fewer clusters that the paper reports. The authors probably ran something else, and
-    these verdicts judge the text.
+    these verdicts judge the text. Its gains also imply a weaker adaptive baseline than either of ours.
   choices:
     scale:
       minmax: The paper says only "normalised", which most often means this.
@@ -167,6 +170,7 @@ faap:
     thresholds: *thresholds
 
 mmpa_gmm:
+  fixed: {judged_runs: 60}
   choices:
     scale:
       minmax: S_Dbw adds up variances, so it needs comparable features.

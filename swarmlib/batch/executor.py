@@ -21,7 +21,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_core.utils import run_sync
 
 from ..protocol.notebooks import Notebook
-from ..protocol.results import RECORD, as_json, manifest, read_record
+from ..protocol.results import RECORD, SHARED_RUNS, as_json, manifest, read_record
 
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 FORGET = "import matplotlib.pyplot as plt; plt.close('all'); get_ipython().reset(new_session=True)"
@@ -52,8 +52,9 @@ class Executor:
     Use it from one thread, as a context manager.
     """
 
-    def __init__(self, one_thread: bool = False) -> None:
+    def __init__(self, one_thread: bool = False, shared_runs: Path | None = None) -> None:
         self.environment = dict(os.environ) | (dict.fromkeys(THREAD_LIMITS, "1") if one_thread else {})
+        self.environment[SHARED_RUNS] = str(shared_runs or "")
         self.scratch = Path(tempfile.mkdtemp(prefix="swarmlib-"))
         self.manager: Any = None
         self.modules: dict[str, bytes] = {}

@@ -62,7 +62,8 @@ def shown(value: Any) -> str:
     return ", ".join(map(str, value)) or "(none)" if isinstance(value, list) else str(value)
 
 
-def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any]) -> Plan:
+def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any], crossed: bool = True) -> Plan:
+    """A point for each combination of the grid's values or, unless `crossed`, for each position in its lists."""
     if name in shipped() and name not in papers():
         raise ValueError(f"{name} cannot be swept. Give a path, or one of {', '.join(papers())}.")
     notebook = Notebook(name)
@@ -76,7 +77,7 @@ def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any]) -> P
             raise ValueError(f"{parameter} must be either swept over some values or fixed.")
     if not grid:
         raise ValueError("There is nothing to sweep. Give --grid NAME=A,B,C or --config FILE.")
-    if (count := math.prod(map(len, grid.values()))) > MAX_POINTS:
+    if (count := (math.prod if crossed else max)(map(len, grid.values()))) > MAX_POINTS:
         raise ValueError(f"The grid has {count:,} points; the limit is {MAX_POINTS:,}.")
     inputs: dict[str, bytes] = {}
 
@@ -101,7 +102,7 @@ def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any]) -> P
     constants = {parameter: checked(parameter, value) for parameter, value in fixed.items()}
     library, points = library_digest(), []
     origin = digest(json.dumps(notebook.code).encode(), library.encode(), *notebook.modules.values())
-    for choice in product(*axes):
+    for choice in product(*axes) if crossed else zip(*read.values()):
         parameters = {p: value for p, (_, value) in (*constants.items(), *zip(grid, choice))}
         changed = {p: value for p, value in parameters.items() if value != defaults[p]}
         key = digest(json.dumps([origin, changed], sort_keys=True).encode())

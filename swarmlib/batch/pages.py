@@ -10,6 +10,7 @@ import nbformat
 
 from ..protocol.markup import render
 from ..protocol.notebooks import shipped
+from ..protocol.readings import STANDINGS, by_standing, caveat, standings
 from ..protocol.results import RECORD, VERDICTS, manifest, read_record
 
 
@@ -21,9 +22,7 @@ def as_html(notebook: nbformat.NotebookNode, show_code: bool = True) -> bytes:
     from nbconvert import HTMLExporter  # a slow import, which a sweep's points never need
 
     notebook = deepcopy(notebook)
-    for (
-        cell
-    ) in notebook.cells:  # a page gets passed on, so it shows no warnings and no folders of this machine
+    for cell in notebook.cells:  # a page gets passed on, so it shows no warnings and no local folders
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
         if "injected-parameters" in cell.metadata.get("tags", []):
@@ -50,7 +49,7 @@ def scoreboard(claims: dict[str, list[dict[str, str]]]) -> list[list[str]]:
     for paper, own in claims.items():
         readings = {"as stated": [claim["verdict"] for claim in own]}
         if any(claim["alternative_verdict"] for claim in own):
-            readings["repaired or charitable"] = [c["alternative_verdict"] or c["verdict"] for c in own]
+            readings["repaired"] = [c["alternative_verdict"] or c["verdict"] for c in own]
         for reading, verdicts in readings.items():
             rows.append([paper, reading, *(str(Counter(verdicts)[verdict]) for verdict in VERDICTS)])
     return rows
@@ -66,10 +65,13 @@ def index(out: Path) -> bytes:
             pages[name] = {
                 "title": heading if name in ours else f"{name}: {heading}",  # a copy is not the paper
                 "claims": read_claims(folder),
+                "standings": standings(name),
+                "by_standing": by_standing(name),
+                "caveat": caveat(name),
                 "figure": read_record(folder)["key_figure"],
                 "files": {
                     kind: [f for f in files if f.startswith(f"{kind}/")] for kind in ("figures", "tables")
                 },
             }
     claims = {name: page["claims"] for name, page in pages.items() if page["claims"]}
-    return render("index", pages=pages, scoreboard=scoreboard(claims)).encode()
+    return render("index", pages=pages, scoreboard=scoreboard(claims), headings=STANDINGS).encode()

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -41,7 +42,10 @@ def sweep(
         lock.acquire(blocking=False)  # the system releases it even after kill -9
     except Timeout:
         raise ValueError(f"Another sweep is running in {out}.") from None
+    shared_runs = out.absolute() / ".swarmlib-shared-runs"
     try:
+        if shared_runs.exists():  # they are pickles, so only this sweep's own are ever opened
+            shutil.rmtree(shared_runs)
         check_free(out, ["runs.csv", "claims.csv", "points.csv", "sweep.json"])
         check_free(out / "report", ["report.html", "report.ipynb"])
         missing = [point for point in plan.points if not point.is_done(out)]
@@ -57,11 +61,13 @@ def sweep(
             if missing and scheduler:
                 run_on_dask(plan, missing, store, time_limit, scheduler)
             elif missing:
-                run_locally(plan, missing, store, time_limit, min(jobs or cpu_count(), cpu_count()))
+                cores = min(jobs or cpu_count(), cpu_count())
+                run_locally(plan, missing, store, time_limit, cores, shared_runs)
         write_folder(out, join(plan, out, errors), keep_others=True)
         if report and len(errors) < len(plan.points):
-            write_report(out)
+            write_report("sweep_report", {"sweep_dir": str(out.absolute())}, out / "report")
     finally:
+        shutil.rmtree(shared_runs, ignore_errors=True)
         lock.release()
     return len(missing), errors
 
@@ -85,11 +91,11 @@ def join(plan: Plan, out: Path, errors: dict[Point, str]) -> dict[str, bytes]:
     tables["points.csv"] = [columns(point) | status(point) for point in plan.points]
     record = {"format_version": FORMAT_VERSION, "notebook": plan.notebook.name, "swept": swept}
     record |= {"fixed": plan.fixed, "report": read_record(done[0].folder(out))["report"] if done else None}
-    files = {name: _as_csv(table, ["point", *swept]) for name, table in tables.items()}
+    files = {name: as_csv(table, ["point", *swept]) for name, table in tables.items()}
     return files | {"sweep.json": as_json(record)}
 
 
-def _as_csv(rows: list[dict[str, object]], first: list[str]) -> bytes:
+def as_csv(rows: list[dict[str, object]], first: list[str]) -> bytes:
     text, names = io.StringIO(), dict.fromkeys([*first, *(name for row in rows for name in row)])
     writer = csv.DictWriter(text, names, lineterminator="\n")
     writer.writeheader()
@@ -97,7 +103,7 @@ def _as_csv(rows: list[dict[str, object]], first: list[str]) -> bytes:
     return text.getvalue().encode()
 
 
-def write_report(out: Path) -> None:
+def write_report(notebook: str, parameters: dict[str, str], folder: Path) -> None:
     with Executor() as executor:
-        notebook, files = executor.run(Notebook("sweep_report"), {"sweep_dir": str(out.absolute())})
-    write_folder(out / "report", files | report_pages(notebook))
+        executed, files = executor.run(Notebook(notebook), parameters)
+    write_folder(folder, files | report_pages(executed))

@@ -1,16 +1,22 @@
 """Where a sweep's points run: on warm local kernels, or on a Dask cluster."""
 
 import queue
+import shutil
 import threading
+import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import nbformat
 
 from .executor import Executor, NotebookError
 from .grid import Plan, Point, library_digest
 
+MAX_SHARED_BYTES = 10**9
 Outcome = dict[str, bytes] | str  # a point's files, or its error
 Store = Callable[[Point, Outcome], None]
 
@@ -35,15 +41,28 @@ def run_point(
     return files | {f"{plan.notebook.name}.ipynb": nbformat.writes(notebook).encode()}
 
 
-def run_locally(plan: Plan, points: list[Point], store: Store, time_limit: float | None, cores: int) -> None:
+def make_room(shared_runs: Path) -> None:
+    """Make the folder of shared runs, or drop from it those that were used longest ago."""
+    shared_runs.mkdir(mode=0o700, exist_ok=True)
+    with suppress(FileNotFoundError):  # another thread is at it
+        files, total = {path: path.stat() for path in shared_runs.iterdir()}, 0
+        for path in sorted(files, key=lambda path: -files[path].st_mtime):
+            if (total := total + files[path].st_size) > MAX_SHARED_BYTES:
+                path.unlink()
+
+
+def run_locally(
+    plan: Plan, points: list[Point], store: Store, time_limit: float | None, cores: int, shared_runs: Path
+) -> None:
     waiting: queue.SimpleQueue[Point | None] = queue.SimpleQueue()
     count, stop = min(cores, len(points)), threading.Event()
     for point in [*points, *[None] * count]:
         waiting.put(point)
 
     def work() -> None:
-        with Executor(one_thread=True) as executor:
+        with Executor(True, shared_runs) as executor:
             while not stop.is_set() and (point := waiting.get()):
+                make_room(shared_runs)
                 outcome = run_point(executor, plan, point, cores // count, time_limit, stop.is_set)
                 if isinstance(outcome, dict) or not stop.is_set():  # an interrupted point has not failed
                     store(point, outcome)
@@ -66,7 +85,8 @@ def run_on_dask(
     with distributed.Client(address, timeout=15) as client:
         # As a task's result, the plan is sent once, and can be made again if the worker that holds it dies.
         shared = client.submit(replace, replace(plan, points=[]), pure=False)
-        tasks = {client.submit(_dask_point, shared, point, time_limit, pure=False): point for point in points}
+        name = f"swarmlib-{uuid.uuid4().hex}"
+        tasks = {client.submit(_dask_point, shared, p, time_limit, name, pure=False): p for p in points}
         for task in distributed.as_completed(tasks):
             try:
                 outcome = task.result()
@@ -74,12 +94,20 @@ def run_on_dask(
                 outcome = f"{type(error).__name__}: {error}"
             store(tasks.pop(task), outcome)
             task.release()
+        client.run(_dask_tidy, name, on_error="ignore")
 
 
-def _dask_point(plan: Plan, point: Point, time_limit: float | None) -> Outcome:
+def _dask_tidy(name: str, dask_worker: Any) -> None:
+    shutil.rmtree(Path(dask_worker.local_directory, name), ignore_errors=True)
+
+
+def _dask_point(plan: Plan, point: Point, time_limit: float | None, name: str) -> Outcome:
     from distributed import get_worker
 
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
-    with Executor(one_thread=True) as executor:  # one for each point, so that none stays behind on the worker
+    make_room(shared_runs := Path(worker.local_directory, name))
+    with Executor(
+        True, shared_runs
+    ) as executor:  # one for each point, so that none stays behind on the worker
         return run_point(executor, plan, point, 1, time_limit, lambda: task.state == "cancelled")

@@ -148,7 +148,7 @@ class SwarmClusterer(Clusterer):
     ) -> Swarm:
         """Minimise over the unit cube."""
         optimizer, cube = get_optimizer(self.optimizer), np.tile([0.0, 1.0], (dim, 1))
-        walls = getattr(self, "walls", "reflect")  # a subclass need not offer the choice
+        walls: Any = getattr(self, "walls", "reflect")  # a subclass need not offer the choice
         swarm = Swarm(
             func, cube, optimizer, self.pop_size, **budget, random_state=rng, init=init, walls=walls
         )

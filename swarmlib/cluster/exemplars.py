@@ -13,29 +13,36 @@ from .base import Clusterer
 from .core.affinity import Messages
 from .core.points import Points
 
-Fitness = Literal["separation", "silhouette", "calinski", "distance"]
+Fitness = Literal["separation", "silhouette", "calinski", "distance", "sse"]
 
 
-def choosable(points: Points) -> Messages:
+def choosable(points: Points, squared: bool) -> Messages:
     """The messages of data for which there is a number of clusters to choose."""
     if points.n < 3 or points.distinct(2) < 2:
         raise ValueError(
             f"Choosing the number of clusters needs 3 rows or more, not all alike; got n_samples={points.n}."
         )
-    return Messages(points)
+    return Messages(points, squared)
 
 
-def exemplar_cost(points: Points, fitness: Fitness | Callable[[np.ndarray], float]) -> Callable[..., float]:
+def exemplar_cost(
+    points: Points, fitness: Fitness | Callable[[np.ndarray], float], squared: bool
+) -> Callable[..., float]:
     """The cost of a tuple of exemplars' row numbers, lower being better. Many settings give the same tuple."""
 
     @cache
     def cost(exemplars: tuple[int, ...]) -> float:
         if not 1 < len(exemplars) < points.n:
             return math.inf
-        labels, squared = points.nearest(points.rows[list(exemplars)])
+        labels, errors = points.nearest(points.rows[list(exemplars)])
         if callable(fitness):
             return min(math.inf, float(fitness(labels)))  # this turns NaN into inf
-        return float(squared.sum()) if fitness == "distance" else -getattr(choose_k, fitness)(points, labels)
+        if fitness == "sse":
+            _, sizes, radii = points.summarise(labels)
+            return float(sizes @ radii**2)
+        if fitness == "distance":
+            return float((errors if squared else np.sqrt(errors)).sum())
+        return -getattr(choose_k, fitness)(points, labels)
 
     return cost
 
@@ -57,5 +64,10 @@ class ExemplarClusterer(Clusterer):
         return points.rows[self.cluster_centers_indices_]
 
     def _in_own_units(self, points: Points, cost: ArrayLike) -> np.ndarray:
-        """Of the fitnesses, only the distance has a unit."""
-        return points.in_squared_units(cost) if self.fitness == "distance" else np.asarray(cost)
+        """Of the fitnesses, only the two errors have a unit."""
+        if self.fitness == "distance":
+            return self._as_similarity(points, cost)
+        return points.in_squared_units(cost) if self.fitness == "sse" else np.asarray(cost)
+
+    def _as_similarity(self, points: Points, value: ArrayLike) -> np.ndarray:
+        return points.in_squared_units(value) if self.squared else np.multiply(value, points.frame.unit)

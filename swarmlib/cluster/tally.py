@@ -17,12 +17,14 @@ class Tally:
         self.score(start)
         self.record(start)
 
-    def score(self, centres: np.ndarray) -> None:
-        """Scoring a set of centres also assigns the points, so assignments cost no further distances."""
-        self.evaluations += 1
-        self.distances += self.points.n * len(centres)
-        if (value := self.error(centres[None])[0]) < self.lowest:
-            self.best, self.lowest = centres, value
+    def score(self, centres: np.ndarray) -> np.ndarray:
+        """Of one set of centres, or of many. That also assigns the points, so assignments cost nothing more."""
+        values = self.error(population := centres.reshape(-1, *centres.shape[-2:]))
+        self.evaluations += len(values)
+        self.distances += self.points.n * centres.shape[-2] * len(values)
+        if values.min() < self.lowest:
+            self.best, self.lowest = population[values.argmin()], values.min()
+        return values
 
     def mean_distance_to(self, members: Points) -> Callable[[np.ndarray], np.ndarray]:
         """The objective for the centre of one cluster."""

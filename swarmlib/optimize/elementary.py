@@ -36,11 +36,12 @@ def cos_turns(x: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def circle_sequence(z: float, length: int) -> np.ndarray:
-    """The values that follow z under the Circle map, z ← (3.85 z + 0.4 - 0.7 / (3.85 π) sin(3.85 π z)) mod 1."""
+def circle_sequence(z: float, length: int, classic: bool = False) -> np.ndarray:
+    """The values that follow z under the Circle map, z ← (a z + b - c / (w π) sin(w π z)) mod 1."""
+    a, b, c, w = (1.0, 0.2, 0.5, 2.0) if classic else (3.85, 0.4, 0.7, 3.85)
     values = np.empty(length)
     for i in range(length):
-        values[i] = z = (3.85 * z + 0.4 - 0.7 / (3.85 * np.pi) * cos_turn(3.85 * z / 2 - 0.25)) % 1
+        values[i] = z = (a * z + b - c / (w * np.pi) * cos_turn(w * z / 2 - 0.25)) % 1
     return values
 
 

@@ -19,6 +19,16 @@ def step(x: np.ndarray) -> np.ndarray:
     return sphere(x + 0.5)
 
 
+def schwefel_1_2(x: np.ndarray) -> np.ndarray:
+    """Also called Quadric."""
+    return sphere(x.cumsum(axis=1))
+
+
+def schwefel_2_22(x: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):  # in many hundreds of dimensions, the product can be inf
+        return row_sums(np.abs(x), False) + np.abs(x).prod(axis=1)
+
+
 def rosenbrock(x: np.ndarray) -> np.ndarray:
     return 100 * sphere(x[:, 1:] - x[:, :-1] ** 2) + sphere(x[:, :-1] - 1)
 
@@ -51,6 +61,8 @@ FUNCTIONS = {
     "griewank": (griewank, 600.0, 0.0),
     "ackley": (ackley, 32.768, 0.0),
     "schwefel": (schwefel, 500.0, 420.9687462275036),
+    "schwefel_1_2": (schwefel_1_2, 100.0, 0.0),
+    "schwefel_2_22": (schwefel_2_22, 10.0, 0.0),
 }
 
 

@@ -1,11 +1,12 @@
 """The improved krill herd: a chaotic start, a herd split three ways, elite guidance and mutation."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 from ..compiler import compiled
+from ..settings import Range
 from .kh import KH
 from .swarm import Swarm
 
@@ -14,12 +15,14 @@ from .swarm import Swarm
 class IKH(KH):
     """The krill herd with the changes of Liu, Zhou, Li and Quan. Their details are our readings.
 
-    chaotic_start : start from the better half of 2N points of a logistic orbit.
+    chaotic_start : start from the best N of `pool` × N points of a logistic orbit.
     split : regular krill also try their logistic image, and degenerate krill a new point of the orbit.
+        `split_by` the "means" of the costs, or by their "ranks" into 20%, 60% and 20%.
     replacement : "repaired" keeps a chaotic point only if it beats the krill's own best. "literal" is the
         paper's rule: the best new point replaces a random krill, unless it beats the whole herd.
     elite : steer by the best point ever seen; otherwise by the best krill of the moment.
-    mutation : worse krill diffuse more, and the best not at all (eqs. 13-14).
+    mutation : worse krill diffuse more, and the best not at all (eqs. 13-14). `mutation_by` the "level" of
+        a krill's cost between the best and the worst, or by that "cost" itself.
     """
 
     chaotic_start: bool = True
@@ -27,12 +30,15 @@ class IKH(KH):
     replacement: Literal["repaired", "literal"] = "repaired"
     elite: bool = True
     mutation: bool = True
+    pool: Annotated[int, Range(1, 100)] = 2
+    split_by: Literal["means", "ranks"] = "means"
+    mutation_by: Literal["level", "cost"] = "level"
 
     def place(self, swarm: Swarm) -> None:
         swarm.orbit = swarm.rng.random(swarm.dim)
         if not self.chaotic_start:
             return super().place(swarm)
-        pool = self.chaotic_points(swarm, 2 * swarm.size)
+        pool = self.chaotic_points(swarm, self.pool * swarm.size)
         cost = swarm.evaluate(pool)
         best = cost.argsort(kind="stable")[: swarm.size]
         swarm.x, swarm.cost = pool[best], cost[best]
@@ -44,11 +50,13 @@ class IKH(KH):
         best = swarm.cost.argmin()
         return super().guide(swarm) if self.elite else (swarm.x[best], swarm.cost[best])
 
-    def restlessness(self, level: np.ndarray) -> np.ndarray:
-        return level if self.mutation else super().restlessness(level)
+    def restlessness(self, level: np.ndarray, cost: np.ndarray) -> np.ndarray:
+        if not self.mutation:
+            return super().restlessness(level, cost)
+        return level if self.mutation_by == "level" else np.where(np.isfinite(cost), np.abs(cost), 1.0)
 
     def step(self, swarm: Swarm) -> None:
-        _, regular, degenerate = groups(swarm.cost)
+        _, regular, degenerate = (groups if self.split_by == "means" else ranked_groups)(swarm.cost)
         before = swarm.x[regular]
         super().step(swarm)  # every krill swims; the elite do nothing more
         if not self.split:
@@ -94,6 +102,11 @@ def groups(cost: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     elite = cost <= cost[better].sum() / better.sum()
     degenerate = (cost >= cost[worse].sum() / worse.sum()) | (cost == np.inf)
     return np.flatnonzero(elite), np.flatnonzero(~elite & ~degenerate), np.flatnonzero(degenerate & ~elite)
+
+
+def ranked_groups(cost: np.ndarray) -> list[np.ndarray]:
+    """The best fifth, the middle, and the worst fifth."""
+    return np.split(cost.argsort(kind="stable"), [len(cost) // 5, len(cost) - len(cost) // 5])
 
 
 def logistic_image(x: np.ndarray, low: np.ndarray, width: np.ndarray) -> np.ndarray:

@@ -67,7 +67,7 @@ class KH(Optimizer):
         _pull(swarm.drift, x, swarm.food[None], 2 * self.foraging_speed * (1 - tau) * (level - food_level))
         _pull(swarm.drift, x, swarm.memory, self.foraging_speed * (level - own_level))
         # X ← crossover(X) + Δt (N + F + D)
-        diffusion = self.diffusion_speed * (1 - tau) * self.restlessness(level)
+        diffusion = self.diffusion_speed * (1 - tau) * self.restlessness(level, swarm.cost)
         copy_chance = (0.2 if self.crossover else 0.0) * (1 - level)
         partners, r = (rng.random(len(x)) * len(x)).astype(np.intp), rng.random((2, *x.shape))
         moved = _move(x, swarm.drift, diffusion, copy_chance, partners, swarm.time_step, r)
@@ -79,7 +79,7 @@ class KH(Optimizer):
         """X* and K*."""
         return swarm.best_x, swarm.best_cost
 
-    def restlessness(self, level: np.ndarray) -> np.ndarray:
+    def restlessness(self, level: np.ndarray, cost: np.ndarray) -> np.ndarray:
         """Each krill's share of the full diffusion."""
         return np.ones(len(level))
 

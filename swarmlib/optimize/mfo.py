@@ -13,7 +13,7 @@ merge the current moths into the flames, not the previous ones, so that no evalu
 """
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -28,10 +28,14 @@ def active_flames(pop_size: int, progress: float) -> int:
 
 @dataclass(repr=False, eq=False)
 class MFO(Optimizer):
-    """`spiral` is b. With `flame_memory=False` the flames are just the current moths, sorted."""
+    """`spiral` is b. With `flame_memory=False` the flames are just the current moths, sorted.
+
+    `distance_to` is the flame of the moth's "own" rank, or the one that is "circled".
+    """
 
     spiral: Annotated[float, Range(0, 100)] = 1.0
     flame_memory: bool = True
+    distance_to: Literal["own", "circled"] = "own"
     source_clips = True
 
     def step(self, swarm: Swarm) -> None:
@@ -46,4 +50,5 @@ class MFO(Optimizer):
         circled = np.minimum(np.arange(swarm.size), active_flames(swarm.size, progress) - 1)
         t = 1 - (2 + progress) * swarm.rng.random(moths.shape)
         spiral = np.exp(self.spiral * t) * cos_turns(t)  # cos_turns(t) is cos(2π t)
-        return np.abs(flames - moths) * spiral + flames[circled]
+        distance = np.abs((flames if self.distance_to == "own" else flames[circled]) - moths)
+        return distance * spiral + flames[circled]

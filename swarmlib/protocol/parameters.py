@@ -31,10 +31,13 @@ SHARED: dict[str, Any] = {
     "max_iter": Count | None,
     "max_evals": Count,
     "walls": Literal["reflect", "clip", "source"],
+    "thresholds": Literal["usual", "lenient", "strict"],
+    "verdicts_only": bool,
     "dim": Annotated[int, Range(2, 10_000)],
     "features": list[str | Count] | None,
     "header": bool | None,
     "sweep_dir": str | None,
+    "readings_dir": str | None,
 }
 WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None, "null": None}
 _NUMBER = r"(-?\d[\d._]*(?:e[-+]?\d+)?|-?inf)"

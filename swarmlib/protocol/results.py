@@ -11,7 +11,8 @@ FORMAT_VERSION = 1
 RECORD = "run.json"  # written last, so a folder that has it is whole
 MANIFEST = ".swarmlib-files.json"  # the name and size of every file that we wrote
 STAGING = ".swarmlib-staging"
-VERDICTS = ("reproduced", "partly", "not reproduced", "untestable", "not run")
+SHARED_RUNS = "SWARMLIB_SHARED_RUNS"  # the variable that tells a kernel where its sweep keeps those
+VERDICTS = ("reproduced", "partly", "not reproduced", "inconclusive", "untestable", "not run")
 _SIGNED_NUMBER = re.compile(r"[+-][$€£¥]?[\d.,]*([eE][+-]?\d+)?%?")
 
 
@@ -57,6 +58,8 @@ def check_kind(folder: Path, kind: str) -> None:
     ours, found = manifest(folder), kind
     if "index.html" in ours:
         found = "reproduce"
+    elif "readings.json" in ours:
+        found = "readings"
     elif "sweep.json" in ours and (folder / "sweep.json").exists():
         found = f"a sweep of {read_record(folder, 'sweep.json')['notebook']}"
     elif RECORD in ours and (folder / RECORD).exists():

@@ -3,11 +3,12 @@
 from ..rounding import denoised
 from . import animate, measures, plots
 from .claims.evidence import Evidence, Undecided
-from .claims.statistics import Check, parts, rank_test, share
+from .claims.statistics import Check, difference, lead, minimum, parts, share
 from .curves import at_iteration, curves, first_within
 from .explorer import explore
 from .notebook import Study
 from .reports import own_table
+from .reports.survival import Survival
 from .reports.sweep_report import SweepReport
 from .rivals import Restarts, differential_evolution
 from .runs import ablations, join, optimizer_runs, repeat

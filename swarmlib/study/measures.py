@@ -3,21 +3,34 @@
 from typing import Any, get_args
 
 import numpy as np
-from sklearn.metrics import normalized_mutual_info_score, rand_score
+from sklearn.metrics import normalized_mutual_info_score, pair_confusion_matrix, rand_score
 
 from .. import metrics
 from ..cluster.problem import Error, centre_problem
 from ..datasets import Dataset
 from ..rounding import DIGITS
 from .one_run import Measure
+from .one_run import partition as partition
 
 
 def agreement(model: Any, data: Dataset) -> dict[str, float]:
     """The Rand index `RI`, `purity`, `nmi` and `f_measure`, if the data has classes."""
     indices = {"RI": rand_score, "purity": metrics.purity}
     indices |= {"nmi": normalized_mutual_info_score, "f_measure": metrics.f_measure}
-    labels = model.labels_ if hasattr(model, "labels_") else model.predict(data.X)
-    return {} if data.y is None else {name: index(data.y, labels) for name, index in indices.items()}
+    return {} if data.y is None else {name: f(data.y, _labels(model, data)) for name, f in indices.items()}
+
+
+def other_agreement(model: Any, data: Dataset) -> dict[str, float]:
+    """The other forms of two of those: `nmi` by the geometric mean, and `f_measure` by pairs of points."""
+    if data.y is None:
+        return {}
+    (_, joined), (split, kept) = pair_confusion_matrix(data.y, labels := _labels(model, data))
+    nmi = normalized_mutual_info_score(data.y, labels, average_method="geometric")
+    return {"nmi": nmi, "f_measure": 2 * kept / max(1, 2 * kept + joined + split)}
+
+
+def _labels(model: Any, data: Dataset) -> np.ndarray:
+    return model.labels_ if hasattr(model, "labels_") else model.predict(data.X)
 
 
 def fuzziness(model: Any, data: Dataset) -> dict[str, float]:
@@ -35,6 +48,11 @@ def centre_errors(objective: str) -> Measure:
         row: dict[str, Any] = {name: error(model.cluster_centers_.ravel()) for name, error in errors.items()}
         current = errors[objective](path.reshape(len(path), -1))
         history = model.history_ if getattr(model, "fitness", None) == objective else current
+        if (
+            getattr(model, "fitness", objective) != objective
+        ):  # follow the centres that it holds to be the best
+            improved = np.diff(model.history_, prepend=np.inf) < 0
+            history = current[np.maximum.accumulate(np.where(improved, np.arange(len(path)), 0))]
         distances = getattr(model, "history_distances_", len(data.X) * k * np.arange(1, len(path) + 1))
         row |= curve_shape(current, history, final=row[objective])
         return row | {"objective": row[objective], "history": history, "history_distances": distances}

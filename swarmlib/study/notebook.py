@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from IPython.display import SVG, Image, display
 from matplotlib.figure import Figure
 
 from ..datasets import Dataset, load
 from ..optimize import Problem
-from ..protocol import results
+from ..protocol import readings, results
 from ..protocol.parameters import Parameters, check_names
 from ..protocol.sources import find_source
 from ..settings import choices
@@ -68,16 +69,22 @@ class Study:
         self.folder = Path(self.settings["output_dir"]).expanduser() if self.settings["output_dir"] else None
         if self.folder:
             results.check_results_folder(self.folder, name)
-        self.ledger = Ledger()
+        self.ledger = Ledger(name)
         self.claim = self.ledger.claim
         self.runs: dict[str, pd.DataFrame] = {}
         self.files: dict[str, bytes] = {}
+        self.diagnostics: dict[str, float] = {}
+        self.verdicts_only = self.settings.get("verdicts_only", False)
         plots.use_style()
 
     def extra(self, items: Any) -> Any:
         """The data sets, problems or runs for one of our additions: all of them, or none if those are skipped."""
         wanted = self.settings.get("extras", True) and self.settings.get("methods") != []
-        return items if wanted else items[:0]
+        return items if wanted and not self.verdicts_only else items[:0]
+
+    def repairs(self, methods: dict[Name, Any]) -> dict[Name, Any]:
+        """Our repaired methods, unless only the verdicts on the paper as stated are wanted."""
+        return {} if self.verdicts_only else methods
 
     def load(self, *generated: Dataset) -> list[Dataset]:
         """The data sets of the parameters, scaled, each with the number of clusters to seek.
@@ -108,9 +115,12 @@ class Study:
         problems: Iterable[Dataset | Problem],
         n_runs: int,
         objective_name: str | None = None,
+        judged: int = 0,
         **options: Any,
     ) -> pd.DataFrame:
-        """`repeat` under the notebook's parameters. `n_runs` is the paper's count.
+        """`repeat` under the notebook's parameters. `n_runs` is the paper's count, and is what is returned.
+
+        Verdicts need more runs than tables do. `judged` makes that many, and `all_runs` has them.
 
         A family that the `methods` parameter offers, but does not choose, is left out.
         """
@@ -119,12 +129,40 @@ class Study:
         chosen = {name: m for name, m in methods.items() if family_and_variant(name)[0] not in unwanted}
         options |= {key: self.settings[key] for key in ("seed", "n_jobs") if key in self.settings}
         options |= {"experiment": experiment, "objective_name": objective_name}
-        self.runs[experiment] = repeat(chosen, problems, self.settings.get("n_runs") or n_runs, **options)
-        return self.runs[experiment]
+        shown, made = (self.settings.get("n_runs") or n for n in (n_runs, max(n_runs, judged)))
+        self.runs[experiment] = runs = repeat(chosen, problems, made, **options)
+        return runs[runs["run"] < shown].reset_index(drop=True)
+
+    def all_runs(self, *experiments: str) -> pd.DataFrame:
+        return join(*(self.runs[experiment] for experiment in experiments))
+
+    def quoted(self, theirs: Any, ours: Any, **more: float) -> None:
+        """Record how near we come to numbers that the paper keeps. It is a diagnostic, and decides no verdict.
+
+        The `distance` is the mean of |ours - theirs| / (|ours| + |theirs|): 0 if equal, and 1 for the wrong sign.
+        """
+        theirs, ours = np.ravel(theirs).astype(float), np.ravel(ours).astype(float)
+        gaps = abs(ours - theirs)
+        if not np.isnan(gaps).any():
+            distance, near = np.mean(gaps / (abs(ours) + abs(theirs))), int(np.sum(gaps <= abs(theirs) / 4))
+            found = {"distance": distance, "near": near, "quoted": len(gaps)} | more
+            self.diagnostics = {name: round(v, 3) + 0 for name, v in found.items() if np.isfinite(v)}
+            counted = f"{near} of the paper's {len(gaps)} numbers"
+            say(f"We come within a quarter of {counted}. Our distance from them is {distance:.2f}.")
+
+    def readings(self) -> None:
+        """Show the paper's open choices."""
+        rows = [
+            (p, *reason) for p, levels in readings.choices(self.name).items() for reason in levels.items()
+        ]
+        table = pd.DataFrame(rows, columns=["parameter", "value", "why a reader might choose it"])
+        self.table("ours_readings", table.set_index(["parameter", "value"]))
 
     def figure(self, name: str, figure: Figure) -> None:
         """Show a figure, and keep it as PNG and PDF. One with another script in it is shown and kept as SVG."""
         plt.close(figure)
+        if self.verdicts_only:
+            return None
         if not any(ax.has_data() or ax.texts for ax in figure.axes):
             return say("Not run with these parameters.")
         png = io.BytesIO()
@@ -148,6 +186,8 @@ class Study:
 
     def table(self, name: str, table: pd.DataFrame, digits: int = 4) -> None:
         """Show a whole table, rounded, and keep it as CSV (unrounded) and LaTeX."""
+        if self.verdicts_only:
+            return None
         if table.empty:
             return say("Not run with these parameters.")
         cells = table.astype(object).map(lambda value: number(value, digits))
@@ -171,8 +211,10 @@ class Study:
             "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
             "key_figure": next((f for f in figures if f in self.files and f.endswith(("svg", "png"))), None),
             "report": self.report,
+            "diagnostics": self.diagnostics,
         }
         scalars = [column for column in runs if column not in OBJECTS and not column.startswith("history")]
-        tables = {"runs.csv": runs[scalars], "curves.csv": curves(runs), "claims.csv": self.ledger.table()}
+        tables = {"runs.csv": runs[scalars], "claims.csv": self.ledger.table()}
+        tables["curves.csv"] = curves(runs[:0] if self.verdicts_only else runs)
         files = self.files | {name: as_csv(table) for name, table in tables.items()}
         results.write_folder(self.folder, files | {results.RECORD: results.as_json(record)})

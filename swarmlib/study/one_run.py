@@ -16,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 from ..datasets import Dataset
 from ..metrics import accuracy, squared_error
 from ..optimize import Problem, get_optimizer, minimize
+from .sharing import shared
 
 Measure = Callable[[Any, Any], dict[str, Any]]
 
@@ -41,18 +42,35 @@ def one_run(
     method: Any, problem: Dataset | Problem, seed: int, measures: list[Measure], objective_name: str | None
 ) -> dict[str, Any]:
     # One thread gives the same sums in the same order, however many workers there are.
-    with _thread_pools().limit(limits=1), warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        row = (
-            _minimise(method, problem, seed) if isinstance(problem, Problem) else _fit(method, problem, seed)
-        )
+    with _thread_pools().limit(limits=1), warnings.catch_warnings(record=True):
+        work: Any = _minimise if isinstance(problem, Problem) else _fit
+        row = work(method, problem, seed)
         row["objective_name"] = objective_name or row["objective_name"]
-        if caught:  # a worker's warnings would be lost, so they become a column
-            row["warning"] = str(caught[0].message)
         for measure in measures:
             own = measure(row["model"], problem)
             row |= {"objective_name": objective_name or "objective"} | own if "objective" in own else own
         return {"history_evaluations": np.arange(1, len(row["history"]) + 1)} | row
+
+
+def _timed(work: Callable[[], Any]) -> dict[str, Any]:
+    """The part of a run that takes time. A worker's warnings would be lost, so they become a column."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        start, result = time.perf_counter(), work()
+        row = {"seconds": time.perf_counter() - start, "model": result}
+    return row | ({"warning": str(caught[0].message)} if caught else {})
+
+
+def _fitted(model: Any, X: np.ndarray) -> tuple[Any, np.ndarray]:
+    return model, model.fit_predict(X)
+
+
+def partition(labels: np.ndarray, data: Dataset) -> dict[str, Any]:
+    """The columns that describe a partition."""
+    row = {"labels": labels, "k": len(np.unique(labels)), "sse": squared_error(data.X, labels)}
+    if data.y is not None:
+        row["accuracy"], row["ari"] = accuracy(data.y, labels), adjusted_rand_score(data.y, labels)
+    return row
 
 
 def _is_optimizer(method: Any) -> bool:
@@ -68,22 +86,16 @@ def _thread_pools() -> ThreadpoolController:
 
 def _minimise(method: Any, problem: Problem, seed: int) -> dict[str, Any]:
     solve = partial(minimize, optimizer=method, batched=True) if _is_optimizer(method) else method
-    start = time.perf_counter()
-    result = solve(problem, problem.bounds, random_state=seed)
-    row = {"seconds": time.perf_counter() - start, "model": result}
+    row = shared(_timed, partial(solve, problem, problem.bounds, random_state=seed))
+    result = row["model"]
     row |= {"objective": result.fun, "objective_name": "objective", "history": result.history}
-    return row | {
-        "n_iter": result.nit,
-        "n_evaluations": result.nfev,
-        "history_evaluations": result.history_nfev,
-    }
+    row |= {"n_iter": result.nit, "n_evaluations": result.nfev}
+    return row | {"history_evaluations": result.history_nfev}
 
 
 def _fit(method: Any, data: Dataset, seed: int) -> dict[str, Any]:
     model = clone(method) if isinstance(method, BaseEstimator) else method(data)
-    last, before = model, list[str]()
-    while isinstance(last, Pipeline):
-        last, before = last[-1], [*before, *(repr(step) for _, step in last.steps[:-1])]
+    last, before = _last_step(model)
     k, has_centres = data.n_clusters or data.n_classes, np.ndim(getattr(last, "init", "")) == 2
     if isinstance(method, BaseEstimator) and k and not has_centres:
         for name, declared in signature(type(last)).parameters.items():
@@ -91,22 +103,24 @@ def _fit(method: Any, data: Dataset, seed: int) -> dict[str, Any]:
             if at_default and isinstance(declared.default, int):
                 last.set_params(**{name: k})
     model.set_params(**{name: seed for name in model.get_params() if name.split("__")[-1] == "random_state"})
-    start = time.perf_counter()
-    labels = model.fit_predict(data.X)
-    row = {
-        "seconds": time.perf_counter() - start,
-        "model": model,
-        "labels": labels,
-        "k": len(np.unique(labels)),
-    }
+    row = shared(_timed, partial(_fitted, model, data.X))
+    row["model"], labels = row["model"]
+    row |= partition(labels, data)
+    last, _ = _last_step(row["model"])
     row["objective"], name = _objective(last)
     row["objective_name"] = f"{name}, after {', '.join(before)}" if before else name
-    row["sse"], row["history"] = squared_error(data.X, labels), getattr(last, "history_", np.empty(0))
+    row["history"] = getattr(last, "history_", np.empty(0))
     for name in ("n_iter", "n_evaluations", "history_evaluations", "best_start"):
         row |= {name: getattr(last, f"{name}_")} if hasattr(last, f"{name}_") else {}
-    if data.y is not None:
-        row["accuracy"], row["ari"] = accuracy(data.y, labels), adjusted_rand_score(data.y, labels)
     return row
+
+
+def _last_step(model: Any) -> tuple[Any, list[str]]:
+    """The estimator at the end of a pipeline, and the steps before it."""
+    before: list[str] = []
+    while isinstance(model, Pipeline):
+        model, before = model[-1], [*before, *(repr(step) for _, step in model.steps[:-1])]
+    return model, before
 
 
 def _objective(model: Any) -> tuple[float, str]:

@@ -40,7 +40,7 @@ class AdaptiveAffinityPropagation(ExemplarClusterer):
 
     Parameters
     ----------
-    fitness : as for `FAAP`.
+    fitness, squared : as for `FAAP`.
     max_iter, convergence_iter : the limit on message iterations, and how many make the exemplars stable.
     random_state : unused; the result never depends on a seed.
 
@@ -48,6 +48,7 @@ class AdaptiveAffinityPropagation(ExemplarClusterer):
     ----------
     n_clusters_, cluster_centers_indices_, preference_, damping_, objective_ : as for `FAAP`.
     history_ : the best fitness so far, for each stable partition. `n_iter_` counts message iterations.
+    converged_ : whether the scan got down to two clusters within `max_iter`.
     """
 
     fitness: Fitness = "separation"
@@ -56,9 +57,10 @@ class AdaptiveAffinityPropagation(ExemplarClusterer):
     convergence_iter: Count = 50
     random_state: Any = None
     verbose: bool = False
+    squared: bool = True
 
     def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
-        messages, cost = choosable(points), exemplar_cost(points, self.fitness)
+        messages, cost = choosable(points, self.squared), exemplar_cost(points, self.fitness, self.squared)
         stable = {tuple(messages.exemplars()): settings for settings in self._scan(messages)}
         usable = [exemplars for exemplars in stable if cost(exemplars) < math.inf]
         if not usable:
@@ -68,7 +70,7 @@ class AdaptiveAffinityPropagation(ExemplarClusterer):
             usable = [exemplars for exemplars in usable if sizes[exemplars].min() >= 3] or usable
         best = min(usable, key=cost)
         self.history_ = self._in_own_units(points, np.minimum.accumulate(list(map(cost, usable))))
-        self.preference_, self.damping_ = float(points.in_squared_units(stable[best][0])), stable[best][1]
+        self.preference_, self.damping_ = float(self._as_similarity(points, stable[best][0])), stable[best][1]
         self.objective_, self.n_iter_ = float(self.history_[-1]), messages.iterations
         return self._keep_exemplars(points, best)
 
@@ -76,7 +78,10 @@ class AdaptiveAffinityPropagation(ExemplarClusterer):
         """Steer the run, and yield the preference and damping whenever the exemplars are stable."""
         preference = messages.median / 2 if self.scan == "wang" else useful_box(messages)[1]
         damping = 0.5 if self.scan == "wang" else 0.8
-        watch, stalled, previous_k = Oscillation(), 0, 0
+        watch, stalled, previous_k, self.converged_ = Oscillation(), 0, 0, False
+        # Both rows of a cluster of two are equally good exemplars, and would flicker for ever. So the rows'
+        # preferences are graded by up to 2%, in a fixed order that is unrelated to theirs.
+        grades = np.random.default_rng(0).permutation(np.linspace(1, 1.02, messages.n))
 
         def lowered(k: int, boost: int) -> float:
             if self.scan == "wang":
@@ -85,13 +90,14 @@ class AdaptiveAffinityPropagation(ExemplarClusterer):
 
         with self._progress(self.max_iter) as tick:
             while watch.iteration < self.max_iter:
-                messages.advance(preference, damping)
+                messages.advance(preference * grades, damping)
                 k = int(np.count_nonzero(messages.is_exemplar))
                 overtime = messages.stable_for - self.convergence_iter
                 oscillating = watch.seen(k)
                 if overtime >= 0 and overtime % 10 == 0:
                     yield preference, damping
                     if k <= 2:
+                        self.converged_ = True
                         return
                     stalled, previous_k = stalled + 1 if k == previous_k else 1, k
                     preference, watch.last_adjustment = lowered(k, stalled), watch.iteration

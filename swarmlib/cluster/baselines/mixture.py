@@ -34,15 +34,18 @@ class LocalEM(LocalMethod):
         )
 
     def descend(self, labels: np.ndarray) -> Iterator[tuple[Mixture, float]]:
-        start, before, settled = Mixture.of_partition(self.columns, labels, self.ridge), -np.inf, False
+        return self.climb(Mixture.of_partition(self.columns, labels, self.ridge))
+
+    def climb(self, start: Mixture) -> Iterator[tuple[Mixture, float]]:
+        before, settled = -np.inf, False
         for mixture, likelihood in islice(start.climb(self.columns, self.ridge), MAX_STEPS + 1):
             yield mixture, -likelihood
             if settled:
                 return
             settled, before = abs(likelihood - before) < TOLERANCE, likelihood
 
-    def finish(self, labels: np.ndarray) -> Mixture:
-        return deque(self.descend(labels), maxlen=1)[0][0]
+    def finish(self, start: Mixture) -> Mixture:
+        return deque(self.climb(start), maxlen=1)[0][0]
 
     def cost(self, model: Mixture) -> float:
         return -model.posteriors(self.columns)[1]

@@ -20,8 +20,9 @@ GRID_POINTS = 20
 class PlainAffinityPropagation(ExemplarClusterer):
     """`preference` is a number, the "median" similarity, or a function that gives the ends of a logarithmic grid.
 
-    `fitness` picks among the grid's converged runs, as in `FAAP`, and is the `objective_`. `n_iter_` counts
-    the message iterations of all runs. If none converged, `converged_` is False and there is a warning.
+    `squared` is as in `FAAP`. `fitness` picks among the grid's converged runs, and is the `objective_`.
+    `n_iter_` counts the message iterations of all runs. If none converged, `converged_` is False and there is a
+    warning.
     """
 
     preference: float | Literal["median"] | Callable[[Messages], tuple[float, float]] = "median"
@@ -30,10 +31,11 @@ class PlainAffinityPropagation(ExemplarClusterer):
     max_iter: Count = 5000
     convergence_iter: Count = 50
     random_state: Any = None
+    squared: bool = True
 
     def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
-        messages, cost, found = Messages(points), exemplar_cost(points, self.fitness), []
-        self.n_iter_ = 0
+        messages, cost = Messages(points, self.squared), exemplar_cost(points, self.fitness, self.squared)
+        found, self.n_iter_ = [], 0
         for preference in self._preferences(messages, points.frame.unit):
             converged = messages.run(preference, self.damping, self.max_iter, self.convergence_iter)
             exemplars = tuple(messages.exemplars())
@@ -50,4 +52,6 @@ class PlainAffinityPropagation(ExemplarClusterer):
         if callable(self.preference):
             # A grid of round numbers: processors differ in a power's last bit, and the messages can magnify that.
             return [float(f"{p:.6g}") for p in np.geomspace(*self.preference(messages), GRID_POINTS)]
-        return [messages.median if self.preference == "median" else float(self.preference) / unit / unit]
+        if self.preference == "median":
+            return [messages.median]
+        return [float(self.preference) / unit / (unit if self.squared else 1)]

@@ -1,6 +1,6 @@
 """Affinity propagation (Frey and Dueck 2007) as a run that can be steered and restarted.
 
-With similarities s(i, j) = -‖x_i - x_j‖² and the preference p on the diagonal:
+With similarities s(i, j) = -‖x_i - x_j‖² (or unsquared) and the preference p on the diagonal:
 
     r(i, j) = s(i, j) - max over l ≠ j of [a(i, l) + s(i, l)]
     a(i, j) = min(0, r(j, j) + Σ over l ∉ {i, j} of max(0, r(l, j))),   a(j, j) = Σ over l ≠ j of max(0, r(l, j))
@@ -25,14 +25,15 @@ class Messages:
     row may stand. Other ties are broken by a fixed trace of noise, so no result depends on a seed.
     """
 
-    def __init__(self, points: Points) -> None:
+    def __init__(self, points: Points, squared: bool = True) -> None:
         if points.n > MAX_ROWS:
             raise ValueError(f"Affinity propagation is limited to {MAX_ROWS:,} rows; got {points.n:,}.")
-        self.median = -float(np.median(pdist(points.rows, "sqeuclidean"))) if points.n > 1 else 0.0
+        metric = "sqeuclidean" if squared else "euclidean"
+        self.median = -float(np.median(pdist(points.rows, metric))) if points.n > 1 else 0.0
         _, first, kinds = np.unique(points.rows, axis=0, return_index=True, return_inverse=True)
         self.first_copy, self.n, self.n_distinct = first[kinds], points.n, len(first)
         self.handicap = np.where(self.first_copy == np.arange(self.n), 0.0, -1e30)
-        self.s, rng = cdist(points.rows, points.rows, "sqeuclidean"), np.random.default_rng(0)
+        self.s, rng = cdist(points.rows, points.rows, metric), np.random.default_rng(0)
         for row in self.s:
             row *= -1 - 1e-12 * rng.random(len(row))
         self.r, self.a = np.empty_like(self.s), np.empty_like(self.s)
@@ -44,7 +45,11 @@ class Messages:
         self.rivals = np.tile(np.arange(2) % self.n, (self.n, 1))
 
     def advance(
-        self, preference: float, damping: float, iterations: int = 1, until_stable: float = np.inf
+        self,
+        preference: float | np.ndarray,
+        damping: float,
+        iterations: int = 1,
+        until_stable: float = np.inf,
     ) -> None:
         """Pass messages, stopping early once there are exemplars that have stood for `until_stable`."""
         np.fill_diagonal(self.s, preference + self.handicap)

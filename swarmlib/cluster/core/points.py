@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -164,9 +165,19 @@ class Points:
         """Each member's objective before the step, and its centres after it."""
         return scores.fuzzy(self.columns, self.checked(population, 3), float(m), True)
 
-    def s_dbw(self, population: np.ndarray, smallest: int = 1) -> np.ndarray:
-        population = self.checked(population, 3)
-        return scores.s_dbw_scores(self.rows, self.columns, population, self.spread, max(1, int(smallest)))
+    def s_dbw(
+        self, population: np.ndarray, smallest: int = 1, form: str = "halkidi", variances: Any = None
+    ) -> np.ndarray:
+        """With `variances`, shaped as the population, each point joins its most probable centre."""
+        population, tong = self.checked(population, 3), {"halkidi": None, "kim": False, "tong": True}[form]
+        variances = None if variances is None else self.checked(variances.reshape(population.shape), 3)
+        whole, floor = self.spread if tong is None else self.radius, max(1, int(smallest))
+        return scores.s_dbw_scores(self.rows, self.columns, population, variances, whole, floor, tong)
+
+    @cached_property
+    def radius(self) -> float:
+        """The length of the vector of the features' standard deviations."""
+        return math.sqrt(self.columns.var(axis=1).sum())
 
     @cached_property
     def spread(self) -> float:

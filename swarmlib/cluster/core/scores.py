@@ -308,14 +308,80 @@ def s_dbw(
 
 
 @compiled
+def boxed_s_dbw(rows: np.ndarray, labels: np.ndarray, k: int, whole: float, tong: bool) -> float:
+    """Kim and Lee's form (2003), or Tong and Tan's (2009), as the s-dbw package has them.
+
+    Densities are counted in 95% confidence boxes, and σ holds standard deviations, in `whole` too.
+    """
+    centres, sizes, variances = moments(rows, labels, np.zeros((k, rows.shape[1])))
+    sd, own, between = np.sqrt(variances), np.empty(k), 0.0
+    for a in range(k):
+        own[a] = _in_box(rows, labels, a, a, centres[a], 1.96 * sd[a] / np.sqrt(sizes[a]))
+        for b in range(a):
+            both, share = sizes[a] + sizes[b], 0.5
+            if tong:  # the midpoint moves towards the smaller cluster, and towards the denser
+                share = 0.7 * sizes[b] / both + 0.3 * (own[a] / (own[a] + own[b]) if own[a] + own[b] else 0.5)
+            middle, reach = (
+                share * centres[a] + (1 - share) * centres[b],
+                0.98 * (sd[a] + sd[b]) / np.sqrt(both),
+            )
+            between += 2 * _in_box(rows, labels, a, b, middle, reach) / max(own[a], own[b], 1.0)
+    scatter = ((1 - sizes / len(rows)) * np.sqrt(variances.sum(axis=1))).sum() / whole
+    return scatter / (k - tong) + between / (k * (k - 1))
+
+
+@compiled
+def _in_box(rows: np.ndarray, labels: np.ndarray, a: int, b: int, at: np.ndarray, reach: np.ndarray) -> int:
+    """How many points of clusters a and b lie within `reach` of `at`, in every feature."""
+    count = 0
+    for i in range(len(rows)):
+        q, member = 0, labels[i] == a or labels[i] == b
+        while member and q < len(at) and abs(rows[i, q] - at[q]) <= reach[q]:
+            q += 1
+        count += q == len(at)
+    return count
+
+
+@compiled
+def likeliest(columns: np.ndarray, centres: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """Each point's most probable component, of equally weighted Gaussians with diagonal covariances."""
+    (d, n), surprise = columns.shape, np.empty((len(centres), columns.shape[1]))
+    for j in range(len(centres)):
+        surprise[j] = np.log(variances[j]).sum()
+        for q in range(d):
+            centre, precision = centres[j, q], 1 / variances[j, q]
+            for i in range(n):
+                surprise[j, i] += precision * (columns[q, i] - centre) ** 2
+    labels = np.empty(n, np.intp)
+    _pick_nearest(surprise, labels, np.empty(n))
+    return labels
+
+
+@compiled
 def s_dbw_scores(
-    rows: np.ndarray, columns: np.ndarray, population: np.ndarray, whole: float, smallest: int
+    rows: np.ndarray,
+    columns: np.ndarray,
+    population: np.ndarray,
+    variances: np.ndarray | None,
+    whole: float,
+    smallest: int,
+    tong: bool | None,
 ) -> np.ndarray:
-    """S_Dbw of each member's partition, or 1000 plus the shortfall if a cluster is below `smallest`."""
-    members, k, _ = population.shape
-    scores = np.empty(members)
-    for member in range(members):
-        labels = nearest(columns, population[member])[0]
+    """S_Dbw of each member's partition, or 1000 plus the shortfall if a cluster is below `smallest`.
+
+    With `tong=None` it is Halkidi's. What an argument of None leaves out is not even compiled.
+    """
+    k, scores = population.shape[1], np.empty(len(population))
+    for i in range(len(population)):
+        if variances is None:
+            labels = nearest(columns, population[i])[0]
+        else:  # not a conditional expression, which Numba cannot prune
+            labels = likeliest(columns, population[i], variances[i])
         shortfall = np.maximum(smallest - np.bincount(labels, minlength=k), 0).sum()
-        scores[member] = 1000 + shortfall if shortfall else s_dbw(rows, columns, labels, k, whole, False)
+        if shortfall:
+            scores[i] = 1000 + shortfall
+        elif tong is None:
+            scores[i] = s_dbw(rows, columns, labels, k, whole, False)
+        else:
+            scores[i] = boxed_s_dbw(rows, labels, k, whole, tong)
     return scores

@@ -8,22 +8,22 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 
 from ...optimize import FA, Swarm, Walls
-from ...settings import Budget, Count, Natural, PopSize
+from ...settings import Budget, Count, Natural, PopSize, Positive
 from ..base import SwarmClusterer
 from ..core.affinity import Messages
 from ..core.points import Points
 from ..exemplars import ExemplarClusterer, Fitness, choosable, exemplar_cost, useful_box
 
 
-def paper_box(messages: Messages) -> tuple[float, float]:
-    """Eqs. 11-12: from the preference at which two clusters first beat one, to half the median similarity."""
+def paper_box(messages: Messages, top: float = 0.5) -> tuple[float, float]:
+    """Eqs. 11-12: from the preference at which two clusters first beat one, to `top` times the median similarity."""
     one, two = messages.net_similarities()
-    if one - two >= messages.median / 2:
+    if one - two >= top * messages.median:
         raise ValueError("The paper's range of preferences is empty for this data. Use box='useful'.")
-    return one - two, messages.median / 2
+    return one - two, top * messages.median
 
 
-BOXES = {"useful": useful_box, "paper": paper_box}
+BOXES: dict[str, Callable[..., tuple[float, float]]] = {"useful": useful_box, "paper": paper_box}
 
 
 class Trial(NamedTuple):
@@ -46,10 +46,12 @@ class FAAP(SwarmClusterer, ExemplarClusterer):
     Parameters
     ----------
     fitness : "separation" takes the finest plainly separated partition or, if there is none, the best
-        silhouette. Also "silhouette", "calinski", "distance" (the squared error around the exemplars), or a
-        function of the labels to minimise. Runs that do not converge, or give 1 or n clusters, score inf.
+        silhouette. Also "silhouette", "calinski", "distance" (to the exemplars), "sse" (around the means),
+        or a function of the labels to minimise. Runs that do not converge, or give 1 or n clusters, score inf.
     box : "paper" is linear in the preference, with damping from 0.5 to 0.95. "useful" is logarithmic over
         the preferences that give about 2 to 2√n clusters, with damping from 0.8, where runs seldom oscillate.
+    top, spacing : the paper's box ends at `top` times the median similarity, and may be "log" for "linear".
+    squared : whether similarities, and the "distance", are of squared distances or of plain ones.
     max_iter, max_evals : with neither, 20 generations.
     max_messages, convergence_iter : a run ends at the first, or once its exemplars have stood for the second.
 
@@ -71,6 +73,9 @@ class FAAP(SwarmClusterer, ExemplarClusterer):
     random_state: Any = None
     verbose: bool = False
     walls: Walls = "reflect"
+    top: Positive = 0.5
+    spacing: Literal["linear", "log"] = "linear"
+    squared: bool = True
 
     @classmethod
     def as_stated(cls, **changes: Any) -> Self:
@@ -80,8 +85,8 @@ class FAAP(SwarmClusterer, ExemplarClusterer):
 
     def search(self, points: Points, rng: np.random.Generator) -> tuple[Swarm, list[tuple[Trial, tuple]]]:
         """Run the fireflies. Returns their swarm, and each trial with its exemplars."""
-        messages, cost, tried = choosable(points), exemplar_cost(points, self.fitness), []
-        box = BOXES[self.box](messages)
+        messages, cost = choosable(points, self.squared), exemplar_cost(points, self.fitness, self.squared)
+        box, tried = paper_box(messages, self.top) if self.box == "paper" else useful_box(messages), []
 
         def dimness(firefly: np.ndarray) -> float:
             preference, damping = self._decode(firefly, *box)
@@ -96,9 +101,10 @@ class FAAP(SwarmClusterer, ExemplarClusterer):
 
     def _decode(self, z: np.ndarray, lowest: float, highest: float) -> tuple[float, float]:
         """The preference and the damping that a point of the unit square stands for."""
-        if self.box == "paper":
-            return lowest + z[0] * (highest - lowest), 0.5 + 0.45 * z[1]
-        return lowest * (highest / lowest) ** z[0], 0.8 + 0.15 * z[1]
+        damping = 0.5 + 0.45 * z[1] if self.box == "paper" else 0.8 + 0.15 * z[1]
+        if self.box == "paper" and self.spacing == "linear":
+            return lowest + z[0] * (highest - lowest), damping
+        return lowest * (highest / lowest) ** z[0], damping
 
     def _start(self, rng: np.random.Generator) -> np.ndarray | None:
         """In our box, a firefly to each slice of the preferences: a narrow one can hold the only good ones."""
@@ -114,9 +120,12 @@ class FAAP(SwarmClusterer, ExemplarClusterer):
         best, exemplars = min(tried, key=lambda pair: pair[0].cost)
         self._report(swarm)
         self.history_ = self._in_own_units(points, self.history_)
-        self.preference_, self.damping_ = float(points.in_squared_units(best.preference)), float(best.damping)
+        self.preference_, self.damping_ = (
+            float(self._as_similarity(points, best.preference)),
+            float(best.damping),
+        )
         preference, damping, clusters, cost, messages = np.array([trial for trial, _ in tried]).T
-        preference, cost = points.in_squared_units(preference), self._in_own_units(points, cost)
+        preference, cost = self._as_similarity(points, preference), self._in_own_units(points, cost)
         self.trials_ = np.column_stack([preference, damping, clusters, cost, messages])
         self.objective_, self.n_messages_ = float(self.history_[-1]), int(messages.sum())
         return self._keep_exemplars(points, exemplars)

@@ -16,17 +16,28 @@ from ..core.points import Points
 from ..starts import Init
 
 
-def compactness_and_proximity(points: Points, labels: np.ndarray, centres: np.ndarray) -> tuple[float, float]:
-    """C_v and Prox (eqs. 3-5) of the occupied clusters, with 2σ² = 1 in the data's own units."""
+def compactness_and_proximity(
+    points: Points, labels: np.ndarray, centres: np.ndarray, width: float = 1.0, power: int = 1
+) -> tuple[float, float]:
+    """C_v and Prox (eqs. 3-5). `width` is 2σ² in the data's own units; a `power` of 2 compares variances."""
     radii, whole = points.summarise(labels)[2], points.summarise(np.zeros(points.n))[2][0]
-    gaps = points.in_squared_units(pdist(centres, "sqeuclidean"))
-    return radii.mean() / whole if whole else 0.0, np.exp(-gaps).mean() if len(gaps) else 1.0
+    gaps = points.in_squared_units(pdist(centres, "sqeuclidean")) / width
+    return np.mean((radii / whole) ** power) if whole else 0.0, np.exp(-gaps).mean() if len(gaps) else 1.0
 
 
-def scores_of(X: np.ndarray, labels: np.ndarray, alpha: float = 0.5) -> dict[str, float]:
+def chosen_k(model: "IKHKMeans", X: np.ndarray, alpha: float = 0.5, **form: Any) -> int:
+    """The k whose search has the highest C_p. The searches do not depend on the score, so any form will do."""
+    points, scores = Points(X), {}
+    for k, centres in model.k_centers_.items():
+        terms = compactness_and_proximity(points, model.k_labels_[k], points.frame.inward(centres), **form)
+        scores[k] = paper_score(*terms, alpha)
+    return max(scores, key=scores.__getitem__)
+
+
+def scores_of(X: np.ndarray, labels: np.ndarray, alpha: float = 0.5, **form: Any) -> dict[str, float]:
     """A partition's score by both forms of the paper's rule, and by three others."""
     points = Points(X)
-    terms = compactness_and_proximity(points, labels, points.summarise(labels)[0])
+    terms = compactness_and_proximity(points, labels, points.summarise(labels)[0], **form)
     papers = {"printed": paper_score(*terms, alpha), "corrected": paper_score(*terms, alpha, corrected=True)}
     return papers | {rule.__name__: rule(points, labels) for rule in (silhouette, calinski, separation)}
 

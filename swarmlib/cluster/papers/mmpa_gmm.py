@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,9 +10,10 @@ from ...optimize import Walls
 from ...settings import Budget, ClusterCount, Count, Natural, PopSize, Positive
 from ..base import SwarmClusterer
 from ..baselines.mixture import LocalEM, MixtureClusterer
+from ..core import scores
 from ..core.em import Mixture
 from ..core.points import Points
-from ..starts import Init
+from ..starts import Init, swarm_start
 
 
 @dataclass(repr=False, eq=False)
@@ -29,6 +29,9 @@ class MMPAGMM(SwarmClusterer, MixtureClusterer):
     min_cluster_size : a number, "auto" for d + 1, or "balanced" for max(d + 1, n / 2k).
     reg_covar : added to each variance. None means a millionth of that feature's variance, which suits any
         units.
+    em_start : the "partition"'s proportions, means and covariances; or equal weights and the swarm's centres,
+        with "identity" covariances, the partition's "pooled" one, or variances that are "searched" too.
+    s_dbw : the form of the index, by "halkidi", "kim" or "tong".
     max_iter, max_evals : with neither, 200 iterations.
 
     Attributes
@@ -49,6 +52,8 @@ class MMPAGMM(SwarmClusterer, MixtureClusterer):
     random_state: Any = None
     verbose: bool = False
     walls: Walls = "reflect"
+    em_start: Literal["partition", "identity", "pooled", "searched"] = "partition"
+    s_dbw: Literal["halkidi", "kim", "tong"] = "halkidi"
 
     @classmethod
     def as_stated(cls, n_clusters: int = 3, **changes: Any) -> Self:
@@ -57,14 +62,41 @@ class MMPAGMM(SwarmClusterer, MixtureClusterer):
         return stated.set_params(**changes)
 
     def search_then_em(self, points: Points, k: int, em: LocalEM, rng: np.random.Generator) -> Mixture:
+        def fitness(agents: np.ndarray) -> np.ndarray:
+            centres, variances = self._decode(points, agents)
+            return points.s_dbw(centres, self._floor(points, k), self.s_dbw, variances)
+
         # 1. The predators seek the centres whose partition has the lowest S_Dbw.
-        fitness = partial(points.s_dbw, smallest=self._floor(points, k))
-        swarm = self._search_centres(points, k, fitness, self._budget(max_iter=200), rng)
-        self._report(swarm)
-        # 2. Each point joins the nearest of the best centres.
-        self.start_labels_ = points.nearest(points.decode(swarm.best_x))[0]
-        # 3. EM starts from that partition's proportions, means and covariances.
-        return em.finish(self.start_labels_)
+        dim, init = k * points.d, swarm_start(points, k, self._own_init("uniform"), self.pop_size, rng)
+        if self.em_start == "searched":
+            dim, init = 2 * dim, None if init is None else np.hstack([init, np.ones_like(init)])
+        self._report(swarm := self._search(fitness, dim, self._budget(max_iter=200), rng, init))
+        # 2. Each point joins one of the best centres, and 3. EM starts from them.
+        return em.finish(self._first_mixture(points, em, *self._decode(points, swarm.best_x)))
+
+    def _decode(self, points: Points, agents: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """The centres and, if they are searched, the variances: from a hundredth of the data's to all of it."""
+        if self.em_start != "searched":
+            return points.decode(agents), None
+        places, sizes = np.split(agents, 2, axis=-1)
+        centres = points.decode(places)
+        return centres, (0.01 + 0.99 * sizes.reshape(centres.shape)) * points.deviations**2
+
+    def _first_mixture(self, points: Points, em: LocalEM, centres: np.ndarray, variances: Any) -> Mixture:
+        k, identity = len(centres), np.eye(points.d)
+        if variances is None:
+            self.start_labels_ = points.nearest(centres)[0]
+        else:
+            self.start_labels_ = scores.likeliest(points.columns, centres, variances)
+        partition = Mixture.of_partition(em.columns, self.start_labels_, em.ridge)
+        if self.em_start == "partition":
+            return partition
+        if self.em_start == "searched":
+            covariances = (variances / em.scale**2 + em.ridge)[:, None] * identity
+        else:
+            pooled = np.average(partition.covariances, axis=0, weights=partition.weights)
+            covariances = np.array([pooled if self.em_start == "pooled" else identity] * k)
+        return Mixture(np.full(k, 1 / k), centres / em.scale, covariances)
 
     def _floor(self, points: Points, k: int) -> int:
         if self.min_cluster_size == "balanced":

@@ -1,84 +1,97 @@
 """The claims ledger: each claim's rule is applied to the runs, and the verdict is computed.
 
-A claim covers one or more cases, usually data sets. It is `reproduced` if it holds in all of them (or in as
-many as the paper says), `partly` if in some, and `not reproduced` if in none. Comparisons are two-sided
-Mann-Whitney tests (for spread, permutation tests) at the 5% level, with Holm's correction over the
-comparisons of one claim.
+A claim covers one or more cases, usually data sets. A case fails if one of its checks does, and holds if all do.
+The intervals of one claim hold together with 95% confidence (Bonferroni).
 """
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from ...protocol.markup import render
+from ...protocol.readings import caveat, standings
 from ..text import show_html
 from .evidence import Undecided
-from .statistics import Check, holm
+from .statistics import Check, Estimate
 
-LEVEL = 0.05
+RISK, FEWEST_RUNS = 0.05, 5
+MARKS = {True: "✓", False: "✗", None: "?"}
+Rule = Callable[..., list[Check | Estimate]]
 
 
-def judge(test: Callable[[], list[Check]], needed: int | None = None) -> tuple[str, list[str]]:
-    """The verdict, and the lines of the estimate."""
+class Judgement(NamedTuple):
+    verdict: str
+    estimate: str
+    holds: int = 0
+    fails: int = 0
+    cases: int = 0
+
+
+def verdict(holds: int, fails: int, cases: int, needed: int) -> str:
+    if holds >= needed:
+        return "reproduced"
+    if cases - fails >= needed:
+        return "inconclusive"
+    return "partly" if holds else "not reproduced"
+
+
+def judge(rule: Rule, needed: int | None = None) -> Judgement:
     try:
-        checks = test()
+        found = rule()
     except Undecided as undecided:
-        return undecided.args[0], [undecided.args[1]]
-    tested = [check for check in checks if check.p is not None]
-    if any(check.smallest_p * len(tested) >= LEVEL for check in tested):
-        return "untestable", ["too few runs to decide"]
-    adjusted, lines = iter(holm([check.p or 0.0 for check in tested])), []
-    cases: dict[str, bool] = {}
+        return Judgement(*undecided.args)
+    estimates = [item for item in found if isinstance(item, Estimate)]
+    if not found or any(estimate.runs < FEWEST_RUNS for estimate in estimates):
+        return Judgement("untestable", "too few runs to decide")
+    checks = [item.check(RISK / len(estimates)) if isinstance(item, Estimate) else item for item in found]
+    cases: dict[str, set[bool | None]] = {}
     for check in checks:
-        holds, note = check.holds, ""
-        if check.p is not None:
-            corrected = next(adjusted)
-            p = check.p if check.unless_significant else corrected
-            holds = (holds or p >= LEVEL) if check.unless_significant else (holds and p < LEVEL)
-            note = ", p < 0.001" if p < 0.001 else f", p = {p:.2g}"
-        cases[check.case] = cases.get(check.case, True) and holds
-        lines.append(f"{'✓' if holds else '✗'} {check.case}: {check.estimate}{note}")
-    passed = [case for case, holds in cases.items() if holds]
-    enough = len(passed) >= (needed or len(cases))
-    verdict = "reproduced" if enough else "partly" if passed else "not reproduced"
-    named = f" ({', '.join(passed)})" if 0 < len(passed) < len(cases) else ""
-    return verdict, [f"Holds in {len(passed)} of {len(cases)}{named}", *lines]
+        cases.setdefault(check.case, set()).add(check.holds)
+    holds = [case for case, outcomes in cases.items() if outcomes == {True}]
+    fails = [case for case, outcomes in cases.items() if False in outcomes]
+    groups = {"Holds": holds, "Fails": fails, "Open": [case for case in cases if case not in holds + fails]}
+    head = " ".join(f"{word}: {', '.join(own)}." for word, own in groups.items() if own)
+    lines = [head, *(f"{MARKS[check.holds]} {check.case}: {check.estimate}" for check in checks)]
+    counts = len(holds), len(fails), len(cases)
+    return Judgement(verdict(*counts, needed or len(cases)), "\n".join(lines), *counts)
 
 
 class Ledger:
     """The claims of one paper."""
 
-    def __init__(self) -> None:
-        self.rows: dict[str, dict[str, str]] = {}
+    def __init__(self, paper: str) -> None:
+        self.paper = paper
+        self.rows: dict[str, dict[str, Any]] = {}
 
     def claim(
         self, name: str, says: str, readings: dict[str, Any] | None = None, needed: int | None = None
-    ) -> Callable[[Callable[..., list[Check]]], None]:
+    ) -> Callable[[Rule], None]:
         """Decorate a function that returns a claim's checks. Its docstring is the rule, in words.
 
         With `readings`, the function gets each value in turn: first the paper as stated, then our repair.
         `needed` is the number of cases that the paper claims, if not all.
         """
 
-        def record(test: Callable[..., list[Check]]) -> None:
-            row = {"claim": name, "paper_says": says, "rule": " ".join((test.__doc__ or "").split())}
+        def record(test: Rule) -> None:
+            row: dict[str, Any] = {"claim": name, "paper_says": says}
+            row["rule"] = " ".join((test.__doc__ or "").split())
             for prefix, (reading, value) in zip(["", "alternative_"], (readings or {"": None}).items()):
-                verdict, lines = judge(partial(test, value) if readings else test, needed)
-                outcome = {"reading": reading, "estimate": "\n".join(lines), "verdict": verdict}
-                row |= {prefix + part: text for part, text in outcome.items()}
+                outcome = judge(partial(test, value) if readings else test, needed)._asdict()
+                row |= {prefix + part: text for part, text in (outcome | {"reading": reading}).items()}
             self.rows[name] = row
 
         return record
 
     def table(self) -> pd.DataFrame:
         parts = ["reading", "estimate", "verdict"]
-        parts += [f"alternative_{part}" for part in parts]
+        parts += [f"alternative_{part}" for part in parts] + ["holds", "fails", "cases"]
         return pd.DataFrame(list(self.rows.values()), columns=["claim", "paper_says", "rule", *parts])
 
     def show(self) -> None:
         rows = self.rows.values()
         verdicts = [filter(None, (row["verdict"], row.get("alternative_verdict"))) for row in rows]
         plain = "\n".join(f"{name}: {' | '.join(own)}" for name, own in zip(self.rows, verdicts))
-        show_html(render("ledger", claims=rows), plain)
+        page = render("ledger", claims=rows, standings=standings(self.paper), caveat=caveat(self.paper))
+        show_html(page, plain)

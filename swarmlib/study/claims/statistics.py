@@ -1,4 +1,4 @@
-"""The statistics behind a verdict. Each function turns samples into a `Check` with an estimate."""
+"""The statistics behind a verdict. There are no p-values: the interval is the test."""
 
 import math
 from collections.abc import Callable
@@ -12,111 +12,134 @@ from scipy import stats
 from ...rounding import denoised
 from ..tables import number
 
-FEWEST_RUNS = 5
+FEWEST_TO_RESAMPLE = 10
+Interval = Callable[[float], Any]  # from the risk of missing the true value to the two ends
 
 
 @dataclass(frozen=True)
 class Check:
-    """One condition of one case. With a `p`, it holds only if that is significant too.
-
-    `unless_significant` turns this round: the check holds unless the evidence is significantly against it.
-    Its `p` is not corrected, since that would make a claim easier to pass the more it claims.
-    """
+    """One condition of one case. It holds, fails or, with None, stays open."""
 
     case: str
-    holds: bool
+    holds: bool | None
     estimate: str
-    p: float | None = None
-    smallest_p: float = 0.0
-    unless_significant: bool = False
 
 
-TOO_FEW = Check("", False, "", p=1.0, smallest_p=1.0)  # returned, not raised, since a missing run outranks it
+@dataclass(frozen=True)
+class Estimate:
+    """A measured quantity that a claim needs to be `at_least` or `at_most` some margin."""
+
+    case: str
+    what: str
+    runs: int
+    value: float
+    interval: Interval
+    at_least: float = -math.inf
+    at_most: float = math.inf
+    can_fail: bool = True
+
+    def check(self, risk: float) -> Check:
+        """It holds or fails only if its whole interval lies on one side of the margin. NaN lies on neither."""
+        low, high = self.interval(risk)
+        inside = self.at_least <= low and high <= self.at_most
+        outside = high < self.at_least or low > self.at_most
+        limits = {"≥": self.at_least, "≤": self.at_most}
+        needs = " and ".join(f"{sign} {_percent(x)}" for sign, x in limits.items() if math.isfinite(x))
+        text = f"{self.what} {_percent(self.value)} [{_percent(low)}, {_percent(high)}]; needs {needs}"
+        return Check(self.case, True if inside else False if outside and self.can_fail else None, text)
 
 
-def too_few(*samples: Any) -> bool:
-    return min(map(len, samples)) < FEWEST_RUNS
+def _percent(value: float) -> str:
+    decimals = 3 if abs(value) < 0.01 else 1
+    return number(round(100 * float(value), decimals)) + "%" if math.isfinite(value) else "?"
 
 
-def holm(p_values: ArrayLike) -> np.ndarray:
-    p = np.asarray(p_values, dtype=float)
-    order, adjusted = p.argsort(kind="stable"), np.empty(len(p))
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)))
-    return adjusted
+def _unknown(risk: float) -> tuple[float, float]:
+    return math.nan, math.nan
 
 
-def shift(a: np.ndarray, b: np.ndarray) -> tuple[float, float, float]:
-    """The Hodges-Lehmann estimate of a - b, the median of all differences, with its 95% interval."""
-    differences = np.sort(np.subtract.outer(a[:2000], b[:2000]), axis=None)
-    margin = 1.96 * np.sqrt(differences.size * (len(a[:2000]) + len(b[:2000]) + 1) / 12)
-    rank = max(0, int(differences.size / 2 - margin) - 1)
-    return float(np.median(differences)), differences[rank], differences[-1 - rank]
+def share(case: str, what: str, successes: ArrayLike, **limits: Any) -> Estimate:
+    """A share of the runs, with Clopper and Pearson's exact interval."""
+    flags = np.asarray(successes, dtype=float)
+    if np.isnan(flags).any() or not len(flags):
+        return Estimate(case, what, len(flags), math.nan, _unknown, **limits)
+    test = stats.binomtest(int(flags.sum()), len(flags))
+    what += f" in {test.k} of {test.n}, or"
+    return Estimate(case, what, test.n, test.statistic, lambda risk: test.proportion_ci(1 - risk), **limits)
 
 
-def interval(value: float, low: float, high: float) -> str:
-    return f"{number(float(value), 3)} [{number(float(low), 3)}, {number(float(high), 3)}]"
+def difference(a: Estimate, b: Estimate, **limits: Any) -> Estimate:
+    """Of two independent estimates, with an interval made from theirs (Newcombe 1998)."""
+
+    def interval(risk: float) -> tuple[float, float]:
+        (a_low, a_high), (b_low, b_high) = a.interval(risk), b.interval(risk)
+        below = math.hypot(a.value - a_low, b_high - b.value)
+        above = math.hypot(a_high - a.value, b.value - b_low)
+        return gap - below, gap + above
+
+    gap, what = a.value - b.value, f"{a.what} {_percent(a.value)}; {b.what} {_percent(b.value)}; a lead of"
+    return Estimate(a.case, what, min(a.runs, b.runs), gap, interval, **limits)
 
 
-def rank_test(case: str, what: str, a: ArrayLike, b: ArrayLike, lower: bool = True) -> Check:
-    """Whether `a` tends to be lower than `b`, or higher."""
-    a, b = denoised(a), denoised(b)
-    if too_few(a, b):
-        return TOO_FEW
-    test = stats.mannwhitneyu(a, b, method="asymptotic")
-    smallest = stats.mannwhitneyu(np.arange(len(a)), len(a) + np.arange(len(b)), method="asymptotic").pvalue
-    below = test.statistic < len(a) * len(b) / 2
-    p = 1.0 if np.ptp(np.concatenate([a, b])) == 0 else test.pvalue
-    return Check(case, bool(below == lower), f"{what} = {interval(*shift(a, b))}", p, smallest)
+def resampled(case: str, what: str, statistic: Callable[..., Any], a: Any, b: Any, **limits: Any) -> Estimate:
+    """A statistic of two samples, with Hesterberg's (2015) expanded percentile interval from a bootstrap."""
+    samples, n = [denoised(a), denoised(b)], min(len(a), len(b))
+    if n < FEWEST_TO_RESAMPLE or not np.isfinite(np.concatenate(samples)).all():
+        why = "too few runs" if n < FEWEST_TO_RESAMPLE else "a run has no finite value"
+        return Estimate(case, f"{what} ({why})", n, math.nan, _unknown, **limits)
+    rng, batches = np.random.default_rng(0), 1 + max(map(len, samples)) // 250
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value = statistic(*samples)
+        batch = 4000 // batches
+        draws = [statistic(*(rng.choice(s, (batch, len(s))) for s in samples)) for _ in range(batches)]
+
+    def interval(risk: float) -> Any:
+        # The draws cannot show a tail of under 0.5%, so one beyond that is extended as a normal tail would be.
+        reach = math.sqrt(n / (n - 1)) * stats.t.isf(risk / 2, n - 1)
+        shares = stats.norm.cdf(np.array([-1, 0, 1]) * (seen := min(reach, 2.576)))
+        low, middle, high = map(float, np.quantile(draws, shares, method="nearest"))
+        return middle + (low - middle) * reach / seen, middle + (high - middle) * reach / seen
+
+    return Estimate(case, what, n, value, interval, **limits)
 
 
-def spread_test(case: str, what: str, a: ArrayLike, b: ArrayLike) -> Check:
-    """Whether `a` has the smaller standard deviation, by permuting the distances from each sample's median.
-
-    A rank test would not do: it overlooks rare failures, which are what a deviation is about.
-    """
-
-    def difference(a: np.ndarray, b: np.ndarray, axis: int) -> np.ndarray:
-        return a.std(axis=axis, ddof=1) - b.std(axis=axis, ddof=1)
-
-    if too_few(a, b):
-        return TOO_FEW
-    a, b = (denoised(sample) - np.median(denoised(sample)) for sample in (a, b))
-    test = stats.permutation_test((a, b), difference, n_resamples=4999, batch=500, rng=0)
-    estimate = f"{what} = {interval(*bootstrap(difference, a, b))}"
-    smallest = 2 / min(5000, math.comb(len(a) + len(b), len(a)))
-    return Check(case, bool(test.statistic < 0), estimate, test.pvalue, smallest)
+def mean(samples: np.ndarray) -> np.ndarray:
+    return samples.mean(axis=-1)
 
 
-def share(case: str, what: str, successes: ArrayLike, at_least: float = 0, at_most: float = 1) -> Check:
-    """Whether a share of runs lies within limits, with its Wilson interval."""
-    flags = np.asarray(successes, dtype=bool)
-    if too_few(flags):
-        return TOO_FEW
-    low, high = stats.binomtest(int(flags.sum()), len(flags)).proportion_ci(method="wilson")
-    estimate = f"{what} in {flags.sum()} of {len(flags)} [{low:.0%}, {high:.0%}]"
-    return Check(case, bool(at_least <= flags.mean() <= at_most), estimate)
+def deviation(samples: np.ndarray) -> np.ndarray:
+    return samples.std(axis=-1, ddof=1)
 
 
-def correlation(case: str, what: str, a: ArrayLike, b: ArrayLike) -> Check:
-    """Whether Spearman's rank correlation is negative, with Fisher's interval."""
-    a, b = denoised(a), denoised(b)
-    if too_few(a):
-        return TOO_FEW
-    if not np.ptp(a) or not np.ptp(b):
-        return Check(case, False, f"{what}: none, as one of them never varies")
-    rho, p = stats.spearmanr(a, b)
-    low, high = np.tanh(np.arctanh(rho * (1 - 1e-12)) + np.array([-1.96, 1.96]) * 1.06 / np.sqrt(len(a) - 3))
-    return Check(case, bool(rho < 0), f"{what} = {interval(rho, low, high)}", p)
+def minimum(samples: np.ndarray, of: int = 30) -> np.ndarray:
+    """The lowest value to expect in so many runs. A sample's own would fall with its size."""
+    n = samples.shape[-1]
+    return (np.sort(samples) * -np.diff((1 - np.arange(n + 1) / n) ** of)).sum(axis=-1)
 
 
-def bootstrap(statistic: Callable[..., Any], *samples: ArrayLike) -> tuple[float, float, float]:
-    """A statistic, which must take `axis`, with its 95% percentile interval."""
-    rng, arrays = np.random.default_rng(0), [denoised(sample) for sample in samples]
-    draws = statistic(*(rng.choice(array, (2000, len(array))) for array in arrays), axis=-1)
-    low, high = np.quantile(draws, [0.025, 0.975])
-    return float(statistic(*arrays, axis=-1)), low, high
+def lead(
+    case: str,
+    what: str,
+    a: Any,
+    b: Any,
+    at_least: float,
+    lower: bool = True,
+    by: Callable[[np.ndarray], np.ndarray] = mean,
+    index: bool = False,
+) -> Estimate:
+    """How much better `a` is than `b`: as a share of the larger mean or, for an `index`, of 1."""
+
+    def gap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        scale = 1 if index else np.maximum(np.maximum(abs(mean(a)), abs(mean(b))), 1e-300)
+        return (by(b) - by(a) if lower else by(a) - by(b)) / scale
+
+    samples = [denoised(np.asarray(sample, dtype=float)) for sample in (a, b)]
+    if all(len(s) > 1 and np.isfinite(s).all() for s in samples):
+        shown = (float(by(s)) if np.ptp(s) or by is not deviation else 0.0 for s in samples)
+        what += f" ({' against '.join(number(value) for value in shown)})"
+    return resampled(case, f"{what}, a lead of", gap, *samples, at_least=at_least)
 
 
-def parts(**named: list[Check]) -> list[Check]:
+def parts(**named: list) -> list:
     """Join the parts of a compound claim. Each part on each data set is then a case of its own."""
     return [replace(check, case=f"{name} on {check.case}") for name, own in named.items() for check in own]

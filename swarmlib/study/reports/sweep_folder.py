@@ -11,7 +11,8 @@ from ...protocol.results import read_record
 from ...rounding import denoised
 
 SEARCH = ("pop_size", "max_iter", "max_evals", "walls")  # tunable in every notebook
-NOT_SETTINGS = ("seed", "n_runs", "datasets", "functions", "methods", "extras")  # they only choose the runs
+# These only choose the runs, or judge them.
+NOT_SETTINGS = ("seed", "n_runs", "datasets", "functions", "methods", "extras", "verdicts_only", "thresholds")
 # A record with no `report` is of one of the first five papers, and these say what it would have said.
 FIRST_MEANINGS = ("m", "n_clusters", "label", "scale", "fitness", "dim", "reg_covar")
 FIRST_EXPERIMENTS = ("main", "moths alone", "swarm alone", "functions", "clustering", "k given", "k chosen")

@@ -89,7 +89,7 @@ class SweepReport(SweepFolder):
         rows = {}
         for column, reading in {"verdict": "", "alternative_verdict": ", repaired"}.items():
             for claim, own in self.claims.groupby("claim", sort=False) if column in self.claims else ():
-                decided = own[own[column].isin(["reproduced", "partly", "not reproduced"])]
+                decided = own[own[column].isin(["reproduced", "partly", "not reproduced", "inconclusive"])]
                 for verdict, points in decided.groupby(column) if decided[column].nunique() > 1 else ():
                     where = ["(" + ", ".join(values) + ")" for values in points[self.swept].to_numpy()]
                     listed = " ".join(where[:8]) + " ..." * (len(where) > 8)
