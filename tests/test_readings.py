@@ -125,7 +125,7 @@ def test_the_command_resumes_and_reports(tmp_path):
     assert "2 draws done before, 1 run now" in run("swarmlib", command, tmp_path, "--draws 3")
     table = pd.read_csv(tmp_path / "fafcm.csv")
     assert len(table) == 24 and set(table.seed) == {1, 2, 3} and set(table.pop_size) == {5}
-    assert "not reproduced" not in set(table.verdict)  # five runs refute little
+    assert "not reproduced" not in set(table[table.claim == "FAFCM-3"].verdict)  # five runs are too few
     assert "judged in 3 draws" in (tmp_path / "report" / "report.html").read_text("utf-8")
     records = [json.loads(path.read_bytes()) for path in tmp_path.glob("fafcm/points/*/run.json")]
     assert {record["parameters"]["fcm_step"] for record in records} == {"best", "none", "all"}

@@ -107,7 +107,5 @@ def _dask_point(plan: Plan, point: Point, time_limit: float | None, name: str) -
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     make_room(shared_runs := Path(worker.local_directory, name))
-    with Executor(
-        True, shared_runs
-    ) as executor:  # one for each point, so that none stays behind on the worker
+    with Executor(True, shared_runs) as executor:  # one for each point, so that none stays behind
         return run_point(executor, plan, point, 1, time_limit, lambda: task.state == "cancelled")

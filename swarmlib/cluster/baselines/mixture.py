@@ -29,9 +29,8 @@ class LocalEM(LocalMethod):
         self.points, self.ridge = points, reg_covar or 1e-6
         self.scale = points.deviations if reg_covar is None else np.full(points.d, 1 / points.frame.unit)
         self.columns = points.columns / self.scale[:, None]
-        self.flat_directions = self.count_flat(
-            Mixture.of_partition(self.columns, np.zeros(points.n), self.ridge)
-        )
+        whole = Mixture.of_partition(self.columns, np.zeros(points.n), self.ridge)
+        self.flat_directions = self.count_flat(whole)
 
     def descend(self, labels: np.ndarray) -> Iterator[tuple[Mixture, float]]:
         return self.climb(Mixture.of_partition(self.columns, labels, self.ridge))
