@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
-NBVAL := $(BIN)/pytest --nbval --nbval-current-env --nbval-cell-timeout 1200
+FRESH := SWARMLIB_CACHE=  # no kept runs
+NBVAL := $(FRESH) $(BIN)/pytest --nbval --nbval-current-env --nbval-cell-timeout 1200
 
 .PHONY: reproduce test quick lint lab notebooks readings bench pins
 
@@ -24,14 +25,14 @@ lab: $(READY)
 	$(BIN)/jupyter lab notebooks
 
 notebooks: $(READY)  ## Refresh the committed notebooks, figures/ and the scoreboard; some with ARGS=faap
-	$(BIN)/python tools/refresh.py $(ARGS)
+	$(FRESH) $(BIN)/python tools/refresh.py $(ARGS)
 
 readings: $(READY)  ## Judge the claims under 48 readings of each paper, and refresh data/readings/
 	$(BIN)/swarmlib readings $(ARGS) --out results/readings
 	cp results/readings/*.csv data/readings/
 
 bench: $(READY)  ## Time the library beside its peers; parts with ARGS="kernels sweeps"
-	$(BIN)/python benchmarks/run.py $(ARGS)
+	$(FRESH) $(BIN)/python benchmarks/run.py $(ARGS)
 
 pins: $(BIN)/uv  ## After a change of dependencies in pyproject.toml
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --fork-strategy fewest --all-extras \

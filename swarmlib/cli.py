@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from .protocol.readings import DRAWS
+
 FOLDER = click.Path(file_okay=False, path_type=Path)
 parameter_option = click.option(
     "-p", "given", nargs=2, multiple=True, metavar="NAME VALUE", help="Set a notebook parameter. Repeatable."
@@ -34,7 +36,7 @@ class Commands(click.Group):
 @click.group(cls=Commands)
 @click.version_option(package_name="swarm-clustering")
 def main() -> None:
-    """Reproduce five swarm-clustering papers, sweep their parameters, or cluster your own table."""
+    """Reproduce five swarm-clustering papers, sweep them, or bring your own optimiser or table."""
 
 
 @main.command()
@@ -82,7 +84,7 @@ def sweep(
     dry_run: bool,
     **how: Any,
 ) -> None:
-    """Run the notebook NAME (a paper, or a path) at every point of a grid, and write a report."""
+    """Run the notebook NAME (a paper, your_optimiser, or a path) at every point of a grid, and write a report."""
     from .batch.grid import read_request
 
     plan = read_request(name, grid, dict(given), config)
@@ -106,7 +108,9 @@ def sweep(
 
 @main.command()
 @click.argument("names", nargs=-1)
-@click.option("--draws", type=click.IntRange(1, 2000), default=48, show_default=True, help="For each paper.")
+@click.option(
+    "--draws", type=click.IntRange(1, 2000), default=DRAWS, show_default=True, help="For each paper."
+)
 @parameter_option
 @click.option(
     "--out", type=FOLDER, required=True, help="Where the results go. Run again to resume or add draws."
@@ -133,6 +137,26 @@ def readings(
     if failed:
         raise click.ClickException("Some draws failed. The same command retries them.")
     click.echo(f"Open {out / 'report' / 'report.html'}")
+
+
+@main.command()
+@click.argument("entrants", nargs=-1, required=True, metavar="FILE.py:NAME...")
+@click.option("--suite", metavar="NAME", help="bbob (default), cec2022, classic or clustering.")
+@parameter_option
+@click.option("--out", type=FOLDER, required=True, help="Where report.html and its tables go.")
+def compare(
+    entrants: tuple[str, ...], suite: str | None, given: tuple[tuple[str, str], ...], out: Path
+) -> None:
+    """Test your optimiser against strong rivals, at equal evaluations, and write a report.
+
+    NAME is an Optimizer, or a function solve(func, bounds, max_evals, seed). Ours enter by name, such as mfo.
+
+    Usual parameters: dim, max_evals, n_runs, pop_size, rivals, functions, optimizer__SETTING and, for
+    clustering, datasets, label and objective.
+    """
+    from .batch.compare import compare
+
+    click.echo(compare(list(entrants), dict(given) | ({"suite": suite} if suite else {}), out))
 
 
 @main.command()

@@ -1,6 +1,7 @@
 """What a setting may be. A type annotation is the rule, for classes and notebook parameters alike."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from numbers import Integral, Real
 from types import NoneType, UnionType
@@ -78,6 +79,8 @@ def describe(rule: Any) -> str:
     if kind in (list, tuple):
         return f"a {'list' if kind is list else 'pair'}, each item {describe(arguments[0])}"
     words = {int: "a whole number", float: "a number", bool: "True or False", str: "text", NoneType: "None"}
+    if rule is Callable:
+        return "a function"
     return words.get(rule) or f"an instance of {(kind or rule).__name__}"
 
 

@@ -8,6 +8,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 os.environ.setdefault("MPLBACKEND", "Agg")
+os.environ["SWARMLIB_CACHE"] = ""
 
 from hypothesis import HealthCheck, settings  # noqa: E402
 

@@ -5,6 +5,7 @@ import math
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -21,7 +22,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_core.utils import run_sync
 
 from ..protocol.notebooks import Notebook
-from ..protocol.results import RECORD, SHARED_RUNS, as_json, manifest, read_record
+from ..protocol.results import PROGRESS, RECORD, SHARED_RUNS, as_json, manifest, read_record
 
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 FORGET = "import matplotlib.pyplot as plt; plt.close('all'); get_ipython().reset(new_session=True)"
@@ -49,12 +50,17 @@ class _Manager(AsyncKernelManager):
 class Executor:
     """A kernel of this Python, in a scratch folder of its own. Imports and compiled code outlive a notebook.
 
-    Use it from one thread, as a context manager.
+    Use it from one thread, as a context manager. With `progress`, the kernel's own bars are shown.
     """
 
-    def __init__(self, one_thread: bool = False, shared_runs: Path | None = None) -> None:
+    def __init__(
+        self, one_thread: bool = False, shared_runs: Path | None = None, progress: bool = False
+    ) -> None:
         self.environment = dict(os.environ) | (dict.fromkeys(THREAD_LIMITS, "1") if one_thread else {})
         self.environment[SHARED_RUNS] = str(shared_runs or "")
+        self.stderr = sys.stderr if progress else None
+        if progress:  # a log needs fewer updates than a terminal
+            self.environment |= {PROGRESS: "1", "TQDM_MININTERVAL": "0.3" if sys.stderr.isatty() else "10"}
         self.scratch = Path(tempfile.mkdtemp(prefix="swarmlib-"))
         self.manager: Any = None
         self.modules: dict[str, bytes] = {}
@@ -106,6 +112,7 @@ class Executor:
                 request_save_on_cell_execute=False,
                 km=self.manager,
                 on_cell_complete=on_cell,
+                stderr_file=self.stderr,
                 record_timing=False,
             )
         except papermill.PapermillExecutionError as error:

@@ -1,6 +1,5 @@
 """A sweep's plan: its checked points, each named by a digest of all that its results depend on."""
 
-import hashlib
 import json
 import math
 import re
@@ -12,11 +11,11 @@ from typing import Any
 
 import yaml
 
-from ..paths import PACKAGE
+from ..protocol.fingerprints import digest, library_digest
 from ..protocol.notebooks import Notebook, papers, shipped
-from ..protocol.parameters import check_names
+from ..protocol.parameters import relocated
 from ..protocol.results import is_whole
-from ..protocol.sources import BUNDLED, DATA, MAX_FILE_BYTES
+from ..protocol.sources import MAX_FILE_BYTES, find_code, imported_from
 
 MAX_POINTS = 100_000
 
@@ -48,14 +47,8 @@ class Plan:
     points: list[Point]
 
 
-def digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:16]
-
-
-def library_digest() -> str:
-    """Of the code and the bundled data, whichever line ends they were checked out with."""
-    files = [*sorted(PACKAGE.rglob("*.py"), key=Path.as_posix), *(DATA / f"{name}.csv" for name in BUNDLED)]
-    return digest(*(path.read_bytes().replace(b"\r\n", b"\n") for path in files))
+def sweepable() -> list[str]:
+    return [*papers(), "your_optimiser"]
 
 
 def shown(value: Any) -> str:
@@ -64,12 +57,12 @@ def shown(value: Any) -> str:
 
 def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any], crossed: bool = True) -> Plan:
     """A point for each combination of the grid's values or, unless `crossed`, for each position in its lists."""
-    if name in shipped() and name not in papers():
-        raise ValueError(f"{name} cannot be swept. Give a path, or one of {', '.join(papers())}.")
+    if name in shipped() and name not in sweepable():
+        raise ValueError(f"{name} cannot be swept. Give a path, or one of {', '.join(sweepable())}.")
     notebook = Notebook(name)
     defaults = notebook.parameters.defaults
     fixed = fixed if "datasets" in grid else notebook.own_files | fixed
-    check_names([*grid, *fixed], defaults)
+    notebook.parameters.check_names([*grid, *fixed])
     for parameter in (*grid, *fixed):
         if parameter in ("output_dir", "n_jobs"):
             raise ValueError(f"A sweep sets {parameter} itself. Use --out and --jobs.")
@@ -81,7 +74,7 @@ def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any], cros
         raise ValueError(f"The grid has {count:,} points; the limit is {MAX_POINTS:,}.")
     inputs: dict[str, bytes] = {}
 
-    def portable(source: str) -> str:
+    def portable_table(source: str) -> str:
         """A user's file travels with the sweep, under a name that changes with its content."""
         if notebook.parameters.source(source).kind != "file":
             return source
@@ -93,9 +86,19 @@ def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any], cros
             raise ValueError(f"Two files are named {path.name}, so their results would mix. Rename one.")
         return copy
 
+    def portable_code(given: str) -> str:
+        """So does their code, with what it imports."""
+        if not (code := find_code(given)):
+            return given
+        files = {code.path.name: (content := code.path.read_bytes())}
+        files |= imported_from(code.path.parent, content.decode(errors="replace"))
+        folder = f"inputs/{digest(*files.values())}"
+        inputs.update({f"{folder}/{name}": content for name, content in files.items()})
+        return f"{folder}/{code.path.name}:{code.name}"
+
     def checked(parameter: str, value: Any) -> tuple[str, Any]:
-        value = notebook.parameters.resolve({parameter: value})[parameter]
-        return shown(value), list(map(portable, value)) if parameter == "datasets" else value
+        resolved = notebook.parameters.resolve({parameter: value})
+        return shown(resolved[parameter]), relocated(resolved, portable_table, portable_code)[parameter]
 
     read = {p: [checked(p, value) for value in values] for p, values in grid.items()}
     axes = [{repr(value): (text, value) for text, value in pairs}.values() for pairs in read.values()]
@@ -104,7 +107,7 @@ def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any], cros
     origin = digest(json.dumps(notebook.code).encode(), library.encode(), *notebook.modules.values())
     for choice in product(*axes) if crossed else zip(*read.values()):
         parameters = {p: value for p, (_, value) in (*constants.items(), *zip(grid, choice))}
-        changed = {p: value for p, value in parameters.items() if value != defaults[p]}
+        changed = {p: value for p, value in parameters.items() if p not in defaults or value != defaults[p]}
         key = digest(json.dumps([origin, changed], sort_keys=True).encode())
         points.append(Point(key, {p: text for p, (text, _) in zip(grid, choice)}, parameters))
     return Plan(notebook, library, inputs, {p: text for p, (text, _) in constants.items()}, points)
@@ -125,7 +128,7 @@ def read_request(
     swept = {p: v if isinstance(v, list) else [v] for p, v in file.get("grid", {}).items() if p not in given}
     fixed = {p: value for p, value in file.get("parameters", {}).items() if p not in grid}
     if not (name := name or file.get("notebook")):
-        raise ValueError(f"Name the notebook to sweep: a path, or one of {', '.join(papers())}.")
+        raise ValueError(f"Name the notebook to sweep: a path, or one of {', '.join(sweepable())}.")
     return make_plan(name, swept | grid, fixed | given)
 
 

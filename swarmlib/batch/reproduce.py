@@ -26,7 +26,8 @@ def execute(
 def reproduce(names: Sequence[str], given: dict[str, Any], out: Path) -> Iterator[tuple[str, str | None]]:
     """Yield each notebook's name as it ends, with its error if it failed. A parameter goes to those that have it."""
     notebooks, plans = [Notebook(name) for name in dict.fromkeys(names)], {}
-    check_names(given, {key for notebook in notebooks for key in notebook.parameters.defaults})
+    declared = [key for key in given if not any(n.parameters.is_setting(key) for n in notebooks)]
+    check_names(declared, {key for notebook in notebooks for key in notebook.parameters.defaults})
     if "output_dir" in given:
         raise ValueError("output_dir is set by --out.")
     for notebook in notebooks:
@@ -34,10 +35,11 @@ def reproduce(names: Sequence[str], given: dict[str, Any], out: Path) -> Iterato
             raise ValueError(
                 f"Two notebooks are named {notebook.name}, so their results would mix. Rename one."
             )
-        own = {key: value for key, value in given.items() if key in notebook.parameters.defaults}
-        plans[notebook.name] = notebook, (settings := notebook.parameters.resolve(notebook.own_files | own))
-        if "datasets" in settings:  # the kernel runs in another folder
-            settings["datasets"] = [notebook.parameters.source(d).address for d in settings["datasets"]]
+        offered = notebook.parameters
+        own = {
+            key: value for key, value in given.items() if key in offered.defaults or offered.is_setting(key)
+        }
+        plans[notebook.name] = notebook, offered.anchored(offered.resolve(notebook.own_files | own))
     check_kind(out, "reproduce")
     check_free(out, ["index.html"])
     for name in plans:

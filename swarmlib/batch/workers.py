@@ -6,15 +6,15 @@ import threading
 import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
+from ..protocol.fingerprints import library_digest, make_room
 from .executor import Executor, NotebookError
-from .grid import Plan, Point, library_digest
+from .grid import Plan, Point
 
 MAX_SHARED_BYTES = 10**9
 Outcome = dict[str, bytes] | str  # a point's files, or its error
@@ -29,7 +29,7 @@ def run_point(
     time_limit: float | None,
     cancelled: Callable[[], bool],
 ) -> Outcome:
-    inputs = {name: plan.inputs[name] for name in point.parameters.get("datasets", []) if name in plan.inputs}
+    inputs = {name: file for name, file in plan.inputs.items() if name.split("/")[1] in str(point.parameters)}
     cores = {"n_jobs": n_jobs} if "n_jobs" in plan.notebook.parameters.defaults else {}
     parameters = point.parameters | cores
     try:
@@ -39,16 +39,6 @@ def run_point(
     if library_digest() != plan.library:
         return "The swarmlib that ran this point differs from the one that planned the sweep."
     return files | {f"{plan.notebook.name}.ipynb": nbformat.writes(notebook).encode()}
-
-
-def make_room(shared_runs: Path) -> None:
-    """Make the folder of shared runs, or drop from it those that were used longest ago."""
-    shared_runs.mkdir(mode=0o700, exist_ok=True)
-    with suppress(FileNotFoundError):  # another thread is at it
-        files, total = {path: path.stat() for path in shared_runs.iterdir()}, 0
-        for path in sorted(files, key=lambda path: -files[path].st_mtime):
-            if (total := total + files[path].st_size) > MAX_SHARED_BYTES:
-                path.unlink()
 
 
 def run_locally(
@@ -62,7 +52,7 @@ def run_locally(
     def work() -> None:
         with Executor(True, shared_runs) as executor:
             while not stop.is_set() and (point := waiting.get()):
-                make_room(shared_runs)
+                make_room(shared_runs, MAX_SHARED_BYTES)
                 outcome = run_point(executor, plan, point, cores // count, time_limit, stop.is_set)
                 if isinstance(outcome, dict) or not stop.is_set():  # an interrupted point has not failed
                     store(point, outcome)
@@ -106,6 +96,6 @@ def _dask_point(plan: Plan, point: Point, time_limit: float | None, name: str) -
 
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
-    make_room(shared_runs := Path(worker.local_directory, name))
+    make_room(shared_runs := Path(worker.local_directory, name), MAX_SHARED_BYTES)
     with Executor(True, shared_runs) as executor:  # one for each point, so that none stays behind
         return run_point(executor, plan, point, 1, time_limit, lambda: task.state == "cancelled")

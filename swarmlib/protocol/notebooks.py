@@ -1,11 +1,11 @@
 """Finding a notebook, ours by its name or anyone's by its path, and reading it without running it."""
 
 import json
-import re
 from pathlib import Path
 
 from ..paths import ROOT
 from .parameters import Parameters
+from .sources import imported_from
 
 NOTEBOOKS = ROOT / "notebooks"
 
@@ -39,23 +39,14 @@ class Notebook:
             raise ValueError(f"{given} is not a Jupyter notebook.") from None
         self.code = ["".join(cell["source"]) for cell in cells]
         tagged = ["".join(c["source"]) for c in cells if "parameters" in c["metadata"].get("tags", [])]
-        self.parameters, self.modules = Parameters("".join(tagged[:1])), self._modules()
+        self.parameters = Parameters("".join(tagged[:1]))
+        self.modules = imported_from(self.path.parent, *self.code)  # they travel with it
         if "output_dir" not in self.parameters.defaults:
             raise ValueError(f"{given} needs a cell tagged 'parameters' that sets output_dir = None.")
 
     @property
     def own_files(self) -> dict[str, list[str]]:
         """`datasets`, if its default names files. As in JupyterLab, those lie beside the notebook."""
-        named = self.parameters.defaults.get("datasets", [])
+        named = self.parameters.defaults.get("datasets") or []
         found = [str(self.path.parent / Path(n).expanduser()) if Path(n).suffix else n for n in named]
         return {"datasets": found} if found != named else {}
-
-    def _modules(self) -> dict[str, bytes]:
-        """The Python files beside the notebook that it imports, directly or not. They travel with it."""
-        found, unread = {}, list(self.code)
-        while unread:
-            for name in re.findall(r"\w+", " ".join(re.findall(r"(?m)^\s*(?:from|import) .*", unread.pop()))):
-                if (path := self.path.with_name(f"{name}.py")).is_file() and path.name not in found:
-                    found[path.name] = path.read_bytes()
-                    unread.append(found[path.name].decode(errors="replace"))
-        return found

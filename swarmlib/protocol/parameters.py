@@ -1,12 +1,13 @@
 """A notebook's parameters: one check, used by the command line and from inside the notebook.
 
 A parameter is a plain literal in the parameters cell. Its default gives its type, and its comment may end with
-the values allowed: `in [0, 1]`, `in (1, inf)` or `in {fast, slow}`.
+the values allowed: `in [0, 1]`, `in (1, inf)` or `in {fast, slow}`. If the comment of NAME mentions NAME__,
+then every NAME__SETTING is a parameter too.
 """
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import yaml
 
 from ..settings import Count, Natural, Range, allows, alternatives, choices, describe
-from .sources import Source, find_source
+from .sources import Source, find_code, find_source
 
 # These mean the same in every notebook.
 SHARED: dict[str, Any] = {
@@ -49,27 +50,50 @@ class Parameters:
     def __init__(self, cell: str) -> None:
         self.defaults: dict[str, Any] = {}
         self.rules: dict[str, Any] = {}
+        self.with_settings: list[str] = []
         for name, default, comment in _assignments(cell):
             self.defaults[name], self.rules[name] = default, _rule(name, default, comment)
+            self.with_settings += [name] * (f"{name}__" in comment)
+
+    def is_setting(self, name: str) -> bool:
+        return any(name.startswith(f"{holder}__") for holder in self.with_settings)
+
+    def check_names(self, names: Iterable[str]) -> None:
+        check_names([name for name in names if not self.is_setting(name)], self.defaults)
 
     def source(self, name: str) -> Source:
         """A default data set that is neither bundled nor a file name is one that the notebook makes."""
-        return find_source(name, [d for d in self.defaults["datasets"] if not Path(d).suffix])
+        return find_source(name, [d for d in self.defaults["datasets"] or [] if not Path(d).suffix])
+
+    def anchored(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """With full paths, for a kernel that runs in another folder."""
+        return relocated(settings, lambda name: self.source(name).address, lambda c: str(find_code(c) or c))
 
     def resolve(self, given: dict[str, Any]) -> dict[str, Any]:
         """The given values as their user meant them, or an error that says what each must be."""
-        check_names(given, self.defaults)
+        self.check_names(given)
         values = {}
         for name, value in given.items():
-            rule = self.rules[name]
+            rule = self.rules.get(name) or (
+                list[float] if str(value)[:1] == "[" else bool | float | str | None
+            )
             try:
                 values[name] = next(reading for reading in _readings(value, rule) if allows(rule, reading))
             except StopIteration:
                 raise ValueError(f"{name} must be {describe(rule)}; got {value!r}.") from None
-        if "datasets" in values:
+        if values.get("datasets"):
             sources = {name: self.source(name) for name in values["datasets"]}
             values["datasets"] = [name if s.kind == "file" else s.name for name, s in sources.items()]
         return values
+
+
+def relocated(settings: dict[str, Any], table: Callable, code: Callable) -> dict[str, Any]:
+    """The settings, with the names that may be a user's files passed through `table` or `code`."""
+    moved = dict(settings)
+    for name, move in {"datasets": table, "optimizer": code, "rivals": code, "objective": code}.items():
+        if value := settings.get(name):
+            moved[name] = list(map(move, value)) if isinstance(value, list) else move(value)
+    return moved
 
 
 def check_names(names: Iterable[str], known: Iterable[str]) -> None:
@@ -93,7 +117,7 @@ def _assignments(cell: str) -> Iterator[tuple[str, Any, str]]:
 
 def _rule(name: str, default: Any, comment: str) -> Any:
     if name in SHARED:
-        return SHARED[name]
+        return SHARED[name] | None if default is None else SHARED[name]
     items = [] if default is None else list(default) if isinstance(default, list | tuple) else [default]
     kinds = {type(item) for item in items}
     rule: Any = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else None

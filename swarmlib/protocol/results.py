@@ -12,6 +12,7 @@ RECORD = "run.json"  # written last, so a folder that has it is whole
 MANIFEST = ".swarmlib-files.json"  # the name and size of every file that we wrote
 STAGING = ".swarmlib-staging"
 SHARED_RUNS = "SWARMLIB_SHARED_RUNS"  # the variable that tells a kernel where its sweep keeps those
+PROGRESS = "SWARMLIB_PROGRESS"  # the one that tells it that a command passes its bars on
 VERDICTS = ("reproduced", "partly", "not reproduced", "inconclusive", "untestable", "not run")
 _SIGNED_NUMBER = re.compile(r"[+-][$€£¥]?[\d.,]*([eE][+-]?\d+)?%?")
 

@@ -4,13 +4,17 @@ from ..rounding import denoised
 from . import animate, measures, plots
 from .claims.evidence import Evidence, Undecided
 from .claims.statistics import Check, difference, lead, minimum, parts, share
+from .comparison.compare import compare
+from .comparison.report import Comparison
+from .comparison.statistics import friedman
 from .curves import at_iteration, curves, first_within
 from .explorer import explore
+from .formats import as_latex
 from .notebook import Study
 from .reports import own_table
 from .reports.survival import Survival
 from .reports.sweep_report import SweepReport
-from .rivals import Restarts, differential_evolution
+from .rivals import Restarts
 from .runs import ablations, join, optimizer_runs, repeat
 from .tables import dataset_table, gains, grid, medians, relative, summary
 from .text import say, source

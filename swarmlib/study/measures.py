@@ -15,9 +15,11 @@ from .one_run import partition as partition
 
 def agreement(model: Any, data: Dataset) -> dict[str, float]:
     """The Rand index `RI`, `purity`, `nmi` and `f_measure`, if the data has classes."""
-    indices = {"RI": rand_score, "purity": metrics.purity}
+    if data.y is None:
+        return {}
+    labels, indices = _labels(model, data), {"RI": rand_score, "purity": metrics.purity}
     indices |= {"nmi": normalized_mutual_info_score, "f_measure": metrics.f_measure}
-    return {} if data.y is None else {name: f(data.y, _labels(model, data)) for name, f in indices.items()}
+    return {name: index(data.y, labels) for name, index in indices.items()}
 
 
 def other_agreement(model: Any, data: Dataset) -> dict[str, float]:
@@ -46,11 +48,10 @@ def centre_errors(objective: str) -> Measure:
         k, path = len(model.cluster_centers_), getattr(model, "path_", model.cluster_centers_[None])
         errors = {name: centre_problem(data.X, k, name) for name in get_args(Error)}
         row: dict[str, Any] = {name: error(model.cluster_centers_.ravel()) for name, error in errors.items()}
-        current = errors[objective](path.reshape(len(path), -1))
-        history = model.history_ if getattr(model, "fitness", None) == objective else current
-        if (
-            getattr(model, "fitness", objective) != objective
-        ):  # follow the centres that it holds to be the best
+        history = current = errors[objective](path.reshape(len(path), -1))
+        if (fitness := getattr(model, "fitness", None)) == objective:
+            history = model.history_
+        elif fitness:  # follow the centres that it holds to be the best
             improved = np.diff(model.history_, prepend=np.inf) < 0
             history = current[np.maximum.accumulate(np.where(improved, np.arange(len(path)), 0))]
         distances = getattr(model, "history_distances_", len(data.X) * k * np.arange(1, len(path) + 1))

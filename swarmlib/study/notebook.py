@@ -3,8 +3,8 @@
 import io
 import platform
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from importlib.metadata import version
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -17,15 +17,17 @@ from matplotlib.figure import Figure
 from ..datasets import Dataset, load
 from ..optimize import Problem
 from ..protocol import readings, results
-from ..protocol.parameters import Parameters, check_names
+from ..protocol.parameters import Parameters
 from ..protocol.sources import find_source
 from ..settings import choices
 from . import plots
 from .claims.ledger import Ledger
+from .comparison.compare import compare
+from .comparison.report import Comparison
 from .curves import curves
+from .formats import as_csv, as_html, as_latex, latex_document, rounded
 from .reports import own_table
 from .runs import COLUMNS, OBJECTS, Name, family_and_variant, join, repeat
-from .tables import as_csv, as_latex, number
 from .text import say, show_html
 
 PACKAGES = ("swarm-clustering", "numpy", "scipy", "scikit-learn", "numba", "pandas", "matplotlib")
@@ -44,7 +46,7 @@ def _declared(namespace: dict[str, Any]) -> Parameters:
     if "output_dir" not in parameters.defaults:
         raise ValueError("Study must follow a notebook's parameters cell, which sets output_dir = None.")
     # papermill only warns of a misspelt name, and then runs the default.
-    check_names(Parameters("".join(injected[-1:])).defaults, parameters.defaults)
+    parameters.check_names(Parameters("".join(injected[-1:])).defaults)
     return parameters
 
 
@@ -62,9 +64,12 @@ class Study:
         self, name: str, namespace: dict[str, Any], tunable: Iterable[str] = (), aside: Iterable[str] = ()
     ) -> None:
         self.name, self.parameters = name, _declared(namespace)
-        self.report = {"tunable": [*tunable], "aside": [*aside]}
-        check_names(self.report["tunable"], self.parameters.defaults)
-        self.settings = self.parameters.resolve({key: namespace[key] for key in self.parameters.defaults})
+        own = [key for key in namespace if self.parameters.is_setting(key)]
+        self.report = {"tunable": [*tunable, *own], "aside": [*aside]}
+        self.parameters.check_names(self.report["tunable"])
+        self.settings = self.parameters.resolve(
+            {key: namespace[key] for key in [*self.parameters.defaults, *own]}
+        )
         namespace.update(self.settings)
         self.folder = Path(self.settings["output_dir"]).expanduser() if self.settings["output_dir"] else None
         if self.folder:
@@ -73,6 +78,7 @@ class Study:
         self.claim = self.ledger.claim
         self.runs: dict[str, pd.DataFrame] = {}
         self.files: dict[str, bytes] = {}
+        self.captions: dict[str, str] = {}
         self.diagnostics: dict[str, float] = {}
         self.verdicts_only = self.settings.get("verdicts_only", False)
         plots.use_style()
@@ -98,14 +104,11 @@ class Study:
             data = own[source.name] if source.kind == "generated" else load(source.address, label)
             if source.kind == "file":
                 say(*own_table.what_was_read(data))
-            data = data.scaled(self.settings["scale"])
-            if any(data.name == other.name for other in datasets):
-                raise ValueError(f"Two data sets are named {data.name}. Rename one of the files.")
-            if not (k := self.settings["n_clusters"] or data.n_classes):
-                k = int(own_table.scores_by_k(data.X, self.settings["seed"])["score"].idxmax())
+            scale, n_clusters, seed = (self.settings[key] for key in ("scale", "n_clusters", "seed"))
+            datasets.append(own_table.prepared(data, scale, n_clusters, seed, datasets))
+            if not (n_clusters or data.n_classes):
+                k = datasets[-1].n_clusters
                 say(f"{data.name} has no classes, so we seek {k} clusters, the number that scores best.")
-            own_table.check_cluster_count(data, k)
-            datasets.append(replace(data, n_clusters=k))
         return datasets
 
     def run(
@@ -132,6 +135,14 @@ class Study:
         shown, made = (self.settings.get("n_runs") or n for n in (n_runs, max(n_runs, judged)))
         self.runs[experiment] = runs = repeat(chosen, problems, made, **options)
         return runs[runs["run"] < shown].reset_index(drop=True)
+
+    def compare(self, optimizer: Any, suite: str, **options: Any) -> Comparison:
+        """`compare` under the notebook's parameters."""
+        offered = signature(compare).parameters
+        given = {k: v for k, v in self.settings.items() if k in offered or self.parameters.is_setting(k)}
+        given = {k: v for k, v in given.items() if v is not None or k not in offered}
+        self.runs[suite] = runs = compare(**given | {"optimizer": optimizer, "suite": suite} | options)
+        return Comparison(runs)
 
     def all_runs(self, *experiments: str) -> pd.DataFrame:
         return join(*(self.runs[experiment] for experiment in experiments))
@@ -184,17 +195,23 @@ class Study:
         display(image)
         self.files[f"figures/{name}.png"] = image.data
 
-    def table(self, name: str, table: pd.DataFrame, digits: int = 4) -> None:
-        """Show a whole table, rounded, and keep it as CSV (unrounded) and LaTeX."""
+    def table(self, name: str, table: pd.DataFrame, digits: int = 4, caption: str = "") -> None:
+        """Show a table, rounded, and keep it as CSV (unrounded) and LaTeX. A caption adds it to tables.tex."""
         if self.verdicts_only:
             return None
         if table.empty:
             return say("Not run with these parameters.")
-        cells = table.astype(object).map(lambda value: number(value, digits))
-        show_html(cells.to_html(border=0, index_names=False), cells.to_string(index_names=False))
+        show_html(as_html(table, digits), rounded(table, digits).to_string(index_names=False))
         if self.folder:
-            self.files[f"tables/{name}.csv"] = as_csv(table, index=True)
-            self.files[f"tables/{name}.tex"] = as_latex(cells)
+            self.keep(name, table)
+            self.files[f"tables/{name}.tex"] = as_latex(table, digits).encode()
+        if self.folder and caption:
+            self.captions[name] = caption
+            self.files["tables.tex"] = latex_document(self.captions).encode()
+
+    def keep(self, name: str, table: pd.DataFrame) -> None:
+        """Keep a table as CSV, without showing it."""
+        self.files[f"tables/{name}.csv"] = as_csv(table, index=True)
 
     def finish(self, key_figure: str = "") -> None:
         """Show the ledger and write the results folder. The index shows `key_figure`, or else the last one."""

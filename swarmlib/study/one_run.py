@@ -13,6 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
+from ..cluster.problem import name_of
 from ..datasets import Dataset
 from ..metrics import accuracy, squared_error
 from ..optimize import Problem, get_optimizer, minimize
@@ -26,7 +27,7 @@ def check_pairing(name: object, method: Any, problem: Dataset | Problem) -> None
         raise ValueError(f"A problem comes from load() or optimize.function(); got {problem!r}.")
     if isinstance(method, type):
         raise ValueError(f"{name} is a class. Give an object, such as {method.__name__}().")
-    minimises = _is_optimizer(method) or getattr(method, "func", None) is minimize
+    minimises = is_optimizer(method) or getattr(method, "func", None) is minimize
     if isinstance(problem, Dataset) and minimises:
         raise ValueError(
             f"{name} is an optimiser, and {problem.name} a data set. Put it into an estimator, such as "
@@ -34,15 +35,14 @@ def check_pairing(name: object, method: Any, problem: Dataset | Problem) -> None
         )
     if isinstance(problem, Problem) and hasattr(method, "fit"):
         raise ValueError(f"{name} is an estimator, so it needs a data set; {problem.name} is a function.")
-    if _is_optimizer(method):
+    if is_optimizer(method):
         get_optimizer(method)
 
 
 def one_run(
-    method: Any, problem: Dataset | Problem, seed: int, measures: list[Measure], objective_name: str | None
+    measures: list[Measure], objective_name: str | None, method: Any, problem: Any, seed: int, run: int
 ) -> dict[str, Any]:
-    # One thread gives the same sums in the same order, however many workers there are.
-    with _thread_pools().limit(limits=1), warnings.catch_warnings(record=True):
+    with one_thread(), warnings.catch_warnings(record=True):
         work: Any = _minimise if isinstance(problem, Problem) else _fit
         row = work(method, problem, seed)
         row["objective_name"] = objective_name or row["objective_name"]
@@ -52,7 +52,7 @@ def one_run(
         return {"history_evaluations": np.arange(1, len(row["history"]) + 1)} | row
 
 
-def _timed(work: Callable[[], Any]) -> dict[str, Any]:
+def timed(work: Callable[[], Any]) -> dict[str, Any]:
     """The part of a run that takes time. A worker's warnings would be lost, so they become a column."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
@@ -73,8 +73,13 @@ def partition(labels: np.ndarray, data: Dataset) -> dict[str, Any]:
     return row
 
 
-def _is_optimizer(method: Any) -> bool:
+def is_optimizer(method: Any) -> bool:
     return isinstance(method, str) or hasattr(method, "step")
+
+
+def one_thread() -> Any:
+    """That gives the same sums in the same order, however many workers there are."""
+    return _thread_pools().limit(limits=1)
 
 
 @cache
@@ -85,8 +90,8 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def _minimise(method: Any, problem: Problem, seed: int) -> dict[str, Any]:
-    solve = partial(minimize, optimizer=method, batched=True) if _is_optimizer(method) else method
-    row = shared(_timed, partial(solve, problem, problem.bounds, random_state=seed))
+    solve = partial(minimize, optimizer=method, batched=True) if is_optimizer(method) else method
+    row = shared(timed, partial(solve, problem, problem.bounds, random_state=seed))
     result = row["model"]
     row |= {"objective": result.fun, "objective_name": "objective", "history": result.history}
     row |= {"n_iter": result.nit, "n_evaluations": result.nfev}
@@ -103,7 +108,7 @@ def _fit(method: Any, data: Dataset, seed: int) -> dict[str, Any]:
             if at_default and isinstance(declared.default, int):
                 last.set_params(**{name: k})
     model.set_params(**{name: seed for name in model.get_params() if name.split("__")[-1] == "random_state"})
-    row = shared(_timed, partial(_fitted, model, data.X))
+    row = shared(timed, partial(_fitted, model, data.X))
     row["model"], labels = row["model"]
     row |= partition(labels, data)
     last, _ = _last_step(row["model"])
@@ -131,6 +136,6 @@ def _objective(model: Any) -> tuple[float, str]:
         return value, f"fuzzy error with m={model.m_:g}"
     if hasattr(model, "covariances_"):
         return value, "negative log-likelihood"
-    if isinstance(getattr(model, "fitness", None), str):
-        return value, model.fitness
+    if named := getattr(model, "fitness", None) or getattr(model, "objective", None):
+        return value, name_of(named)
     return value, "sse" if value == inertia else f"{type(model).__name__}'s own"

@@ -1,8 +1,8 @@
 """One plot style. A method keeps its colour in every figure, and its variants differ by line style."""
 
+import re
 import textwrap
 import warnings
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
@@ -23,17 +23,18 @@ BLUE, RED, GREEN, PINK, ORANGE, SKY, GREY, INDIGO, WINE, OLIVE, TEAL = PALETTE
 _FAMILIES = {
     RED: ["RMFO-KMC", "CMAES"],
     BLUE: ["RMFO", "PSO", "PSOFCM", "PSO-GMM"],
-    SKY: ["KH", "AAP"],
+    SKY: ["KH", "AAP", "LSHADE"],
     GREEN: ["FCM", "GWO", "GWO-GMM", "CABC"],
     ORANGE: ["MFO", "FA", "FAFCM", "FAAP", "HGA"],
     PINK: ["MMDP + KMC", "CPSO", "AP", "MPA", "MPA-GMM"],
     WINE: ["MMPA", "MMPA-GMM"],
     INDIGO: ["IKH", "IKH K-means"],
     GREY: ["KMC", "K-means", "Random"],
-    OLIVE: ["GMM", "DE", "Grid"],
-    TEAL: ["Memetic", "LSHADE"],
+    OLIVE: ["GMM", "DE", "Grid", "K-medians"],
+    TEAL: ["Memetic"],
 }
 _COLOURS = {method: colour for colour, methods in _FAMILIES.items() for method in methods}
+SPARE = ["#D81B8C", "#8C510A", "#7B3FE4", "#000000", "#B5BD00", "#00A6A6"]  # no method of ours has these
 PLANE = ("first coordinate", "second coordinate")
 _FALLBACKS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "WenQuanYi Zen Hei"]
 
@@ -69,22 +70,29 @@ def needs_other_fonts(figure: Figure) -> bool:
 
 
 def colour(family: str) -> str:
-    return _COLOURS.get(family) or PALETTE[zlib.crc32(family.encode()) % PALETTE.index(GREY)]
+    return _COLOURS.get(family, SPARE[0])
 
 
 def styles(runs: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    """How each method is drawn: in its family's colour, with other dashes than the rest in that colour."""
+    """How each method is drawn: in its family's colour, with other dashes than the rest in that colour.
+
+    A family that has no colour, or finds it taken, gets a spare one.
+    """
     found: dict[str, dict[str, Any]] = {}
+    colours, spare = dict[str, str](), cycle(SPARE)
     for method, family in dict(zip(runs["method"], runs["family"])).items():
-        taken = sum(style["color"] == colour(family) for style in found.values())
+        if family not in colours:
+            own = _COLOURS.get(family)
+            colours[family] = own if own and own not in colours.values() else next(spare)
+        taken = sum(style["color"] == colours[family] for style in found.values())
         dashes = ["-", "--", ":", "-."][taken % 4]
-        found[method] = {"color": colour(family), "linestyle": dashes, "label": plain(method)}
+        found[method] = {"color": colours[family], "linestyle": dashes, "label": plain(method)}
     return found
 
 
 def plain(text: object) -> str:
     """Text that Matplotlib will not read as mathematics."""
-    return str(text).replace("$", r"\$")
+    return re.sub("^_", "\u200b_", str(text).replace("$", r"\$"))  # a legend would leave out a name like _x
 
 
 def panels(
@@ -98,9 +106,10 @@ def panels(
     columns = options.pop("columns", 2 if len(titles) == 4 else min(3, len(titles))) or 1
     rows = max(1, -(-len(titles) // columns))
     shape = (max(size[0] * columns, 7.5 if columns > 1 else 6), size[1] * rows + 0.35)
-    figure, axes = plt.subplots(rows, columns, figsize=shape, squeeze=False, **options)
+    figure, axes = plt.subplots(rows, columns, figsize=shape, squeeze=False, layout="constrained", **options)
     for ax, title in zip(axes.flat, titles):
-        ax.set(title=plain(title), xlabel=labels[0], ylabel=labels[1])
+        ax.set_title(plain(textwrap.fill(str(title), int(11 * shape[0] / columns))), fontsize=10.5)
+        ax.set(xlabel=labels[0], ylabel=labels[1])
     for ax in axes.flat[len(titles) :]:
         ax.remove()
     return figure, list(axes.flat[: len(titles)])
@@ -123,13 +132,19 @@ def legend(figure: Figure, columns: int = 6) -> Figure:
 
 
 def convergence(
-    runs: pd.DataFrame, ylabel: str, against: str = "iteration", xlog: bool = False, ylog: bool = False
+    runs: pd.DataFrame,
+    ylabel: str,
+    against: str = "iteration",
+    xlog: bool = False,
+    ylog: bool = False,
+    since: int = 0,
+    **layout: Any,
 ) -> Figure:
     """The median curve of each method, in a band from the lower to the upper quartile.
 
     `against` is "iteration", or the X of a column `history_X`. A run that has stopped keeps its last value.
     """
-    (figure, cells), style = by_problem(runs, labels=(against, ylabel)), styles(runs)
+    (figure, cells), style = by_problem(runs, labels=(against, ylabel), **layout), styles(runs)
     for ax, rows in cells:
         rows = rows[rows["history"].map(len) > 0]
         ticks = (
@@ -139,7 +154,7 @@ def convergence(
         )
         end = max((t[-1] for t in ticks), default=0)
         for method, own in rows.groupby("method", sort=False):
-            start = max(t[0] for t in ticks[own.index])
+            start = max(since, *(t[0] for t in ticks[own.index]))
             x = np.geomspace(max(start, 1), max(end, 1), 300) if xlog else np.linspace(start, end, 300)
             x = np.unique(x.round())
             values = [
@@ -158,12 +173,12 @@ def convergence(
 def dots(runs: pd.DataFrame, column: str, xlabel: str, log: bool = False) -> Figure:
     """Every run as a dot, with a bar at each method's median."""
     runs = runs.dropna(subset=column) if column in runs else runs[:0]
-    methods, jitter = list(runs["method"].unique()), np.random.default_rng(0)
+    methods, jitter = list(style := styles(runs)), np.random.default_rng(0)
     figure, cells = by_problem(runs, size=(3.3, 0.9 + 0.24 * len(methods)), sharey=True)
     for ax, rows in cells:
         for method, own in rows.groupby("method", sort=False):
             y, values = methods.index(method), own[column].to_numpy(dtype=float)
-            heights, shade = y + jitter.uniform(-0.22, 0.22, len(own)), colour(own["family"].iloc[0])
+            heights, shade = y + jitter.uniform(-0.22, 0.22, len(own)), style[method]["color"]
             ax.scatter(values, heights, s=11, color=shade, alpha=0.6, lw=0)
             ax.plot([np.median(values)] * 2, [y - 0.38, y + 0.38], color="black", linewidth=1, zorder=0)
         ax.set_yticks(range(len(methods)), list(map(plain, methods)))
@@ -269,20 +284,26 @@ def heat_map(ax: Axes, table: pd.DataFrame, label: str, **options: Any) -> None:
     ax.tick_params(axis="y", labelrotation=0)
 
 
-def critical_difference(scores: pd.DataFrame, runs: pd.DataFrame) -> tuple[Figure, pd.Series, float]:
-    """Rank methods (rows) on each problem (columns), lower being better, and join those that Nemenyi's test
-    cannot tell apart. Returns the diagram, the mean ranks and Friedman's p."""
+def critical_difference(ranks: pd.Series, critical: float, runs: pd.DataFrame) -> Figure:
+    """The mean ranks from `friedman`. A bar joins methods that lie closer than the critical difference."""
     import scikit_posthocs
-    from scipy.stats import friedmanchisquare
 
-    scores = scores.dropna()
-    figure, ax = plt.subplots(figsize=(9, 1.2 + 0.17 * len(scores)))
-    ranks = scores.rank().mean(axis=1).sort_values(kind="stable")
-    if min(scores.shape) < 3 or (scores.nunique() == 1).all():
-        return figure, ranks, np.nan
-    p_values = scikit_posthocs.posthoc_nemenyi_friedman(scores.T)
-    colours = {method: styles(runs)[method]["color"] for method in scores.index}
+    figure, ax = plt.subplots(figsize=(9, 1.6 + 0.17 * len(ranks)), layout="constrained")
+    if np.isnan(critical):
+        return figure
+    colours = {plain(method): style["color"] for method, style in styles(runs).items()}
+    ranks = ranks.rename(plain)
+    close = pd.DataFrame(
+        abs(np.subtract.outer(*[ranks.to_numpy()] * 2)) <= critical, ranks.index, ranks.index
+    )
     formats = {"label_fmt_left": "{label} ({rank:.1f})  ", "label_fmt_right": "  ({rank:.1f}) {label}"}
-    scikit_posthocs.critical_difference_diagram(ranks, p_values, ax=ax, color_palette=colours, **formats)
-    ax.set_title("mean rank", pad=22)
-    return figure, ranks, friedmanchisquare(*scores.to_numpy()).pvalue
+    palette = {method: colours[method] for method in ranks.index}
+    scikit_posthocs.critical_difference_diagram(
+        ranks, close.astype(float), ax=ax, color_palette=palette, **formats
+    )
+    ax.set_xticks(range(1, len(ranks) + 1))
+    top, start = ax.get_xaxis_transform(), ranks.iloc[0]
+    ax.plot([start, start + critical], [1.22] * 2, "k|-", transform=top, clip_on=False)
+    ax.annotate(f"critical difference {critical:.2f}", (start, 1.22), (0, 6), top, "offset points")
+    ax.set_title("mean rank", loc="right", pad=22, fontsize=10.5)
+    return figure

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from tqdm import tqdm
 
 from ..datasets import Dataset
 from ..optimize import Problem, minimize
 from ..settings import Count, check
+from .entrants import configured, settings_of
 from .one_run import Measure, check_pairing, one_run
 from .workers import run_all, someone_is_watching
 
@@ -36,9 +36,12 @@ def optimizer_runs(optimizers: Mapping[Name, Any], **settings: Any) -> dict[Name
 
 
 def ablations(family: str, optimizer: Any, *switches: str) -> dict[Name, Any]:
-    """Variants of an optimiser, each with one switch turned off."""
-    names = {switch: (family, f"no {switch.replace('_', ' ')}") for switch in switches}
-    return {name: clone(optimizer).set_params(**{switch: False}) for switch, name in names.items()}
+    """Variants of an optimiser, each with one switch turned off. With none named, each of its own is flipped."""
+    flipped = {name: not value for name, value in settings_of(optimizer).items() if isinstance(value, bool)}
+    return {
+        (family, f"{'with' if on else 'no'} {name.replace('_', ' ')}"): configured(optimizer, **{name: on})
+        for name, on in (dict.fromkeys(switches, False) or flipped).items()
+    }
 
 
 def join(*tables: pd.DataFrame) -> pd.DataFrame:
@@ -68,14 +71,22 @@ def repeat(
     problem's name and the run's number, so methods share seeds and no result depends on `n_jobs` or on what
     else is run.
     """
-    check("n_runs", n_runs, Count)
     check("methods", methods, Mapping)
     check("problems", problems, Iterable)
-    keys, tasks, measures = [], [], [measure] if callable(measure) else measure or []
     # A worker has no use for a file's text.
     problems = [replace(p, cells={}) if isinstance(p, Dataset) else p for p in problems]
     for problem, (name, method) in product(problems, methods.items()):
         check_pairing(name, method, problem)
+    one = partial(one_run, [measure] if callable(measure) else measure or [], objective_name)
+    return tabulate(one, methods, problems, n_runs, seed, n_jobs, experiment)
+
+
+def tabulate(
+    one: Callable, methods: Mapping, problems: list, n_runs: int, seed: int, n_jobs: int, experiment: str
+) -> pd.DataFrame:
+    """The table of the rows that `one(method, problem, seed, run)` returns."""
+    check("n_runs", n_runs, Count)
+    keys, tasks = [], []
     for (title, problem), (name, method) in product(zip(_titles(problems), problems), methods.items()):
         family, variant = family_and_variant(name)
         shown = f"{family}, {variant}" if variant else family
@@ -83,9 +94,9 @@ def repeat(
             entropy = np.random.SeedSequence([seed, zlib.crc32(problem.name.encode()), run])
             own_seed = int(entropy.generate_state(1)[0])
             keys.append(dict(zip(IDENTITY, (experiment, shown, title, run, own_seed, family, variant))))
-            tasks.append((method, problem, own_seed, measures, objective_name))
-    results = run_all(one_run, tasks, n_jobs)
-    bar = tqdm(results, experiment, len(tasks), leave=False, disable=not someone_is_watching())
+            tasks.append((method, problem, own_seed, run))
+    results = run_all(one, tasks, n_jobs)
+    bar = tqdm(results, experiment, len(tasks), leave=False, unit="run", disable=not someone_is_watching())
     rows = [key | row for row, key in zip(bar, keys)]
     extra = [c for c in dict.fromkeys(c for row in rows for c in row) if c not in COLUMNS + OBJECTS]
     return pd.DataFrame(rows, columns=COLUMNS + extra + OBJECTS)

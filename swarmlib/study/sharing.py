@@ -1,4 +1,4 @@
-"""Within a sweep, a run that several points have in common is computed once."""
+"""Computing a run only once: within a sweep and, for a comparison's rivals, from one day to the next."""
 
 import hashlib
 import io
@@ -7,13 +7,19 @@ import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+from platformdirs import user_cache_path
+
+from ..protocol.fingerprints import digest, library_digest, make_room
 from ..protocol.results import SHARED_RUNS
 
 WORTH_KEEPING = 0.005  # seconds
+MAX_CACHE_BYTES = 200_000_000
 # A user's own class or function may read a notebook's parameters, which its name would not tell.
 SELF_CONTAINED = {"swarmlib", "sklearn", "numpy", "scipy", *sys.stdlib_module_names}
 
@@ -25,14 +31,33 @@ class _Fingerprint(pickle.Pickler):
         return NotImplemented
 
 
-def shared(run: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
-    """`run(*arguments)`, or its result from another point. The sweep names the folder, and empties it."""
-    if not (folder := os.environ.get(SHARED_RUNS)):
+def lasting_cache() -> Path | None:
+    """The user's folder of kept runs, unless it is turned off or cannot be written."""
+    if not (home := os.environ.get("SWARMLIB_CACHE", user_cache_path("swarmlib", False))):
+        return None
+    try:
+        make_room(folder := Path(home).expanduser().absolute() / "swarmlib-runs", MAX_CACHE_BYTES)
+    except OSError:
+        return None
+    return folder
+
+
+@cache
+def _software() -> str:
+    versions = [version(name).encode() for name in ("numpy", "scipy", "scikit-learn", "numba", "cma", "ioh")]
+    return digest(library_digest().encode(), *versions)
+
+
+def shared(
+    run: Callable[..., dict[str, Any]], *arguments: Any, lasting: Path | None = None
+) -> dict[str, Any]:
+    """`run(*arguments)`, or its kept result. Unless it is `lasting`, a sweep names the folder, and empties it."""
+    if not (folder := lasting or os.environ.get(SHARED_RUNS)):
         return run(*arguments)
     pickler = _Fingerprint(content := io.BytesIO())
     pickler.fast = True  # equal values then give equal bytes, whether or not they are one object
     try:
-        pickler.dump((run, arguments))
+        pickler.dump((run, arguments, lasting and _software()))
     except (pickle.PicklingError, AttributeError, TypeError, ValueError, RecursionError):
         return run(*arguments)
     path = Path(folder, hashlib.sha256(content.getvalue()).hexdigest())
@@ -40,7 +65,7 @@ def shared(run: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any
         os.utime(path)
         return pickle.loads(path.read_bytes())
     result = run(*arguments)
-    if result["seconds"] > WORTH_KEEPING:
-        with suppress(OSError, pickle.PicklingError, AttributeError), open(path, "xb") as file:
-            pickle.dump(result, file)
+    if (lasting or result["seconds"] > WORTH_KEEPING) and "failure" not in result:
+        with suppress(OSError, pickle.PicklingError, AttributeError):
+            path.write_bytes(pickle.dumps(result))
     return result

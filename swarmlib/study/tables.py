@@ -1,4 +1,4 @@
-"""Tables derived from runs, and their forms as HTML, CSV and LaTeX."""
+"""Tables derived from runs."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..datasets import Dataset
-from ..protocol.results import as_text
-from ..rounding import DIGITS, denoised
+from ..rounding import DIGITS
 
 
 def sd(values: pd.Series) -> float:
@@ -92,35 +91,3 @@ def dataset_table(datasets: Iterable[Dataset]) -> pd.DataFrame:
         for data in datasets
     }
     return pd.DataFrame.from_dict(rows, orient="index")
-
-
-def number(value: Any, digits: int = 4) -> str:
-    """A cell as text: `digits` significant ones, but whole numbers in full."""
-    if not isinstance(value, float | np.floating):
-        return "" if value is None else str(value)
-    if np.isnan(value):
-        return ""
-    value = denoised(value) + 0.0  # noise in the last bits must not decide which way a half rounds
-    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value:.{digits}g}"
-
-
-def as_csv(table: pd.DataFrame, index: bool = False) -> bytes:
-    """Full precision, with text kept as text."""
-    safe = table.rename(columns=as_text, index=as_text if index else None)
-    for position, dtype in enumerate(safe.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            safe.isetitem(position, safe.iloc[:, position].map(as_text))
-    return safe.to_csv(index=index, lineterminator="\n").encode()
-
-
-def as_latex(cells: pd.DataFrame) -> bytes:
-    unnamed = {"index": [None] * cells.index.nlevels, "columns": [None] * cells.columns.nlevels}
-    styler = cells.rename_axis(**unnamed).style
-
-    def braced(text: Any) -> str:
-        # Or the \\ that ends the row above would take it as an option.
-        return f"{{{text}}}" if str(text).startswith(("[", "*")) else str(text)
-
-    styler.format(escape="latex").format_index(braced, escape="latex").format_index(escape="latex", axis=1)
-    alignment = "l" * cells.index.nlevels + "r" * cells.shape[1]
-    return styler.to_latex(hrules=True, multirow_align="naive", column_format=alignment).encode()

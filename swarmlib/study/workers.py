@@ -10,6 +10,8 @@ from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs
 
+from ..protocol.results import PROGRESS
+
 WORKER_START_SECONDS = 2.0
 _serial_seconds = 0.0  # spent by this process so far; past the price of starting workers, they are worth it
 
@@ -18,8 +20,8 @@ def run_all(run: Callable[..., dict], tasks: list[tuple], n_jobs: int) -> Iterat
     global _serial_seconds
     done, alone = 0, effective_n_jobs(n_jobs) == 1 or len(tasks) == 1
     while done < len(tasks) and (alone or _serial_seconds < WORKER_START_SECONDS):
-        row = run(*tasks[done])
-        done, _serial_seconds = done + 1, _serial_seconds + row["seconds"]
+        start, row = time.perf_counter(), run(*tasks[done])
+        done, _serial_seconds = done + 1, _serial_seconds + time.perf_counter() - start
         yield row
     if done < len(tasks):
         # joblib replaces a worker that has grown or idled. That loses nothing, but its warning would be stored.
@@ -45,6 +47,8 @@ def _leave_with(parent: int) -> None:
 
 def someone_is_watching() -> bool:
     """True at a terminal or in JupyterLab; false under papermill and nbval, which would store the bar."""
+    if os.environ.get(PROGRESS):
+        return True
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if hasattr(shell, "kernel"):
         return bool(shell.kernel.get_parent().get("content", {}).get("allow_stdin"))  # type: ignore[union-attr]

@@ -140,6 +140,11 @@ class Points:
         centres = self.checked(centres, 2)
         return scores.moments(self.rows, scores.nearest(self.columns, centres)[0], centres, self.weights)[0]
 
+    def median_step(self, centres: np.ndarray) -> np.ndarray:
+        """Assign, then move each centre towards its cluster's geometric median, by Weiszfeld's step."""
+        labels, squared = self.nearest(centres := self.checked(centres, 2))
+        return scores.moments(self.rows, labels, centres, 1 / np.sqrt(squared + 1e-24))[0]
+
     def memberships(self, centres: np.ndarray, m: float) -> np.ndarray:
         return scores.memberships(self.columns, self.checked(centres, 2), float(m))
 
@@ -164,6 +169,9 @@ class Points:
     def fuzzy_step(self, population: np.ndarray, m: float) -> tuple[np.ndarray, np.ndarray]:
         """Each member's objective before the step, and its centres after it."""
         return scores.fuzzy(self.columns, self.checked(population, 3), float(m), True)
+
+    def davies_bouldin(self, population: np.ndarray) -> np.ndarray:
+        return scores.davies_bouldin(self.rows, self.columns, self.checked(population, 3))
 
     def s_dbw(
         self, population: np.ndarray, smallest: int = 1, form: str = "halkidi", variances: Any = None

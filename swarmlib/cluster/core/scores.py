@@ -1,4 +1,4 @@
-"""Compiled scores of whole populations of centres: k-means error, fuzzy c-means and S_Dbw.
+"""Compiled scores of whole populations of centres: k-means error, fuzzy c-means and two indices.
 
 `rows` is the data, shape (n, d), and `columns` its transpose. A population has shape (members, k, d). The
 inner loops run along a block of points, so the processor treats several points at once. Nothing here checks
@@ -10,6 +10,7 @@ import numpy as np
 from ...compiler import compiled
 
 BLOCK = 256  # points at a time, so that their distances stay in the processor's cache
+PENALTY = 1000.0  # an index scores this, plus the shortfall, for clusters that are too small
 WIDE = 64  # beyond this many features, distances come from a matrix product
 
 
@@ -277,6 +278,25 @@ def fuzzy(columns: np.ndarray, population: np.ndarray, m: float, step: bool) -> 
     return objective, sums.reshape(population.shape)
 
 
+@compiled
+def davies_bouldin(rows: np.ndarray, columns: np.ndarray, population: np.ndarray) -> np.ndarray:
+    """Davies and Bouldin's (1979) index of each member's partition, or the penalty if a cluster is empty."""
+    k, scores = population.shape[1], np.zeros(len(population))
+    for member, centres in enumerate(population):
+        labels, radii = nearest(columns, centres)[0], np.zeros(k)
+        means, sizes, _ = moments(rows, labels, centres)
+        if not sizes.all():
+            scores[member] = PENALTY + (sizes == 0).sum()
+            continue
+        for i, distance in enumerate(np.sqrt(nearest_other(columns, means, labels)[0])):
+            radii[labels[i]] += distance / sizes[labels[i]]
+        for a in range(k):
+            gaps = np.sqrt(((means - means[a]) ** 2).sum(axis=1))
+            gaps[a] = np.inf
+            scores[member] += ((radii + radii[a]) / gaps).max() / k
+    return scores
+
+
 # S_Dbw (Halkidi and Vazirgiannis 2001)
 
 
@@ -367,7 +387,7 @@ def s_dbw_scores(
     smallest: int,
     tong: bool | None,
 ) -> np.ndarray:
-    """S_Dbw of each member's partition, or 1000 plus the shortfall if a cluster is below `smallest`.
+    """S_Dbw of each member's partition, or the penalty if a cluster is below `smallest`.
 
     With `tong=None` it is Halkidi's. What an argument of None leaves out is not even compiled.
     """
@@ -379,7 +399,7 @@ def s_dbw_scores(
             labels = likeliest(columns, population[i], variances[i])
         shortfall = np.maximum(smallest - np.bincount(labels, minlength=k), 0).sum()
         if shortfall:
-            scores[i] = 1000 + shortfall
+            scores[i] = PENALTY + shortfall
         elif tong is None:
             scores[i] = s_dbw(rows, columns, labels, k, whole, False)
         else:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from ...rounding import denoised
-from ..tables import number
+from ..formats import number
 
 FEWEST_TO_RESAMPLE = 10
 Interval = Callable[[float], Any]  # from the risk of missing the true value to the two ends

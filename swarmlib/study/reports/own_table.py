@@ -1,5 +1,6 @@
 """For a user's own table: choosing k, choosing what to run, and describing the result."""
 
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -13,7 +14,7 @@ from ...cluster.memetic import MemeticKMeans
 from ...datasets import Dataset
 from ...metrics import squared_error
 from ...rounding import denoised
-from ..tables import as_csv
+from ..formats import as_csv
 
 MOST_CLUSTERS = 10
 SAMPLE_ROWS = 10_000  # enough to choose k
@@ -31,6 +32,16 @@ def check_cluster_count(data: Dataset, k: int) -> None:
         raise ValueError(f"{k} clusters were asked for, but {data.name} has only {distinct} distinct rows.")
     if k < 2:
         raise ValueError(f"The class column of {data.name} has only one value. Set n_clusters.")
+
+
+def prepared(data: Dataset, scale: Any, n_clusters: int | None, seed: int, before: list[Dataset]) -> Dataset:
+    """Scaled, and with the number of clusters to seek: that given, or of its classes, or that scores best."""
+    if any(data.name == other.name for other in before):
+        raise ValueError(f"Two data sets are named {data.name}. Rename one of the files.")
+    data = data.scaled(scale)
+    k = n_clusters or data.n_clusters or data.n_classes or int(scores_by_k(data.X, seed)["score"].idxmax())
+    check_cluster_count(data, k)
+    return replace(data, n_clusters=k)
 
 
 def scores_by_k(X: np.ndarray, seed: int) -> pd.DataFrame:

@@ -33,8 +33,8 @@ class SweepFolder:
             pd.read_csv(folder / f"{n}.csv", **options) for n in ("points", "runs", "claims")
         )
         for table in (self.points, self.runs, self.claims, self.fixed):  # a report gets passed on: no folders
-            if "datasets" in table:
-                table["datasets"] = _file_names(table["datasets"])
+            for name in filter(table.__contains__, ("datasets", "optimizer", "rivals")):
+                table[name] = _file_names(table[name])
         report = record.get("report") or {
             "tunable": set(self.swept) - set(FIRST_MEANINGS),
             "aside": set(self.runs.get("experiment", [])) - set(FIRST_EXPERIMENTS),

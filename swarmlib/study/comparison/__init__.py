@@ -1,0 +1,1 @@
+"""A fair comparison of optimisers: its suites, its referee, its statistics and its report."""
