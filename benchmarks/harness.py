@@ -46,12 +46,16 @@ def _server(environment):
     subprocess.run(
         [uv, "pip", "install", "--quiet", "--python", folder, *ENVIRONMENTS[environment]], check=True
     )
+    # ioh asks for a newer NumPy than mealpy allows, but works without.
+    subprocess.run(
+        [uv, "pip", "install", "--quiet", "--python", folder, "--no-deps", "ioh==0.4.2"], check=True
+    )
     command, pipe = [folder / "bin" / "python", "-W", "ignore", HERE / "peer_jobs.py"], subprocess.PIPE
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=SCRATCH.name)
 
 
 def peer_runs(job, repeats=3, **arguments):
-    server, timings = _server("numpy1" if job in ("mealpy", "metacluster") else "numpy2"), []
+    server, timings = _server("numpy1" if job.startswith(("mealpy", "metacluster")) else "numpy2"), []
     for seed in range(repeats):
         print(json.dumps({"job": job, "seed": seed, **arguments}), file=server.stdin, flush=True)
         timings.append(Timing(*json.loads(server.stdout.readline())))

@@ -7,6 +7,7 @@ import json
 import logging
 import sys
 import time
+from itertools import product
 
 import numpy as np
 from objectives import kmeans_error, plain_ackley, plain_rastrigin
@@ -30,7 +31,7 @@ def counted(func):
     return wrapper
 
 
-def mealpy(optimizer, name, data, pop_size, iterations, seed):
+def mealpy_solve(optimizer, func, low, high, pop_size, iterations, seed):
     import mealpy as m
 
     kinds = {
@@ -40,10 +41,33 @@ def mealpy(optimizer, name, data, pop_size, iterations, seed):
         "gwo": m.GWO.OriginalGWO,
     }
     kinds |= {"pso": m.PSO.OriginalPSO, "abc": m.ABC.OriginalABC, "ga": m.GA.BaseGA}
+    task = {"obj_func": func, "bounds": m.FloatVar(low, high), "minmax": "min", "log_to": None}
+    return kinds[optimizer](iterations, pop_size).solve(task, seed=seed).target.fitness
+
+
+def mealpy(optimizer, name, data, pop_size, iterations, seed):
+    import mealpy  # noqa: F401  (before the clock starts)
+
     func, low, high = problem(name, data)
     func = counted(func)
-    task = {"obj_func": func, "bounds": m.FloatVar(low, high), "minmax": "min", "log_to": None}
-    return lambda: (kinds[optimizer](iterations, pop_size).solve(task, seed=seed).target.fitness, func.calls)
+    return lambda: (mealpy_solve(optimizer, func, low, high, pop_size, iterations, seed), func.calls)
+
+
+def mealpy_study(optimizers, pop_size, max_evals, seed):
+    import ioh
+    import mealpy  # noqa: F401
+
+    def run():
+        errors, calls = [], 0
+        for optimizer, number in product(optimizers, range(1, 25)):
+            f = ioh.get_problem(number, 1, 10)
+            lowest = mealpy_solve(
+                optimizer, f, f.bounds.lb, f.bounds.ub, pop_size, max_evals // pop_size - 1, seed
+            )
+            errors, calls = [*errors, lowest - f.optimum.y], calls + f.state.evaluations
+        return (np.array(errors)[:, None] <= np.logspace(2, -8, 51)).mean(), calls
+
+    return run
 
 
 def niapy(optimizer, name, data, pop_size, iterations, seed):

@@ -15,7 +15,7 @@ PARTS = {
     "kernels": ["kmeans_error", "affinity", "fuzzy", "s_dbw"],
     "kmeans": ["races", "optima"],
     "commands": ["start_up", "two_cores", "sweeps", "resume", "reproduce", "own_table"],
-    "search_quality": ["bbob"],
+    "search_quality": ["bbob", "study"],
     "defaults": ["ten_restarts"],
     "growth": ["growth"],
     "rules_for_k": ["rules_for_k"],

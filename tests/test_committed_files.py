@@ -9,10 +9,12 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from dataclasses import dataclass
 from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
 
 import nbformat
+import numpy as np
 import PIL.Image
 import pytest
 import yaml
@@ -40,7 +42,7 @@ def python_blocks(text):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_cell_is_executed_and_only_timings_and_cma_es_go_unchecked(name):
+def test_every_cell_is_executed_and_only_timings_and_comparisons_go_unchecked(name):
     cells = [cell for cell in read(name).cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     for cell in cells:
@@ -48,7 +50,7 @@ def test_every_cell_is_executed_and_only_timings_and_cma_es_go_unchecked(name):
             output.output_type == "error" or output.get("name") == "stderr" for output in cell.outputs
         )
         if "nbval" in f"{cell.metadata}{cell.source}".lower():
-            assert ("seconds" in cell.source and len(cell.outputs) == 1) or "CMAES" in cell.source
+            assert ("seconds" in cell.source and len(cell.outputs) == 1) or "comparison" in cell.source
         if re.match(r"(paper|lesson|report)\.(table|figure|image)", cell.source.splitlines()[-1]):
             assert cell.outputs
 
@@ -129,6 +131,21 @@ def test_the_lessons_solutions(tmp_path):
     nbformat.write(lesson, tmp_path / "solved.ipynb")
     with Executor() as executor:
         executor.run(Notebook(tmp_path / "solved.ipynb"), {})
+
+
+@pytest.mark.slow
+def test_the_comparisons_that_nbval_skips_agree_with_fresh_runs():
+    code, whale = Notebook("your_optimiser").code, {"sl": sl, "np": np, "dataclass": dataclass}
+    exec(next(cell for cell in code if "class Whale" in cell), whale)
+    runs = sl.study.compare(whale["Whale"](), n_runs=2, rivals=list(sl.optimize.OPTIMIZERS), seed=1)
+    fresh = sl.study.Comparison(runs).runs.groupby("method").share.mean()
+    for name, count in {"your_optimiser": 6, "head_to_head": 14}.items():
+        texts = [o.data["text/plain"] for c in read(name).cells for o in c.get("outputs", []) if "data" in o]
+        table = next(text for text in texts if "share of targets" in text)
+        committed = {
+            m: float(share) for m, share in re.findall(r"(?m)^(\w+) +[\d.]+ +(0\.\d+)", table) if m != "DE"
+        }
+        assert len(committed) == count and committed == pytest.approx(dict(fresh[list(committed)]), abs=0.05)
 
 
 def test_animations_move():

@@ -16,8 +16,8 @@ import swarmlib as sl
 from swarmlib import study
 from swarmlib.batch.executor import Executor
 from swarmlib.batch.readings import verdicts
-from swarmlib.batch.workers import make_room
 from swarmlib.protocol import readings
+from swarmlib.protocol.fingerprints import make_room
 from swarmlib.protocol.notebooks import Notebook, papers
 from swarmlib.protocol.results import SHARED_RUNS
 from swarmlib.study.reports.survival import explained
@@ -181,10 +181,9 @@ def test_a_users_own_code_is_never_shared(shared):
 
 
 def test_shared_runs_are_limited_in_size(tmp_path, monkeypatch):
-    monkeypatch.setattr("swarmlib.batch.workers.MAX_SHARED_BYTES", 25)
     for name in "abc":
         (tmp_path / name).write_bytes(bytes(10))
-    make_room(tmp_path)
+    make_room(tmp_path, 25)
     assert len(list(tmp_path.iterdir())) == 2
 
 

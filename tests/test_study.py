@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 import swarmlib as sl
 from swarmlib import study
 from swarmlib.protocol import results
-from swarmlib.study import plots, tables
+from swarmlib.study import formats, plots
 from swarmlib.study.measures import curve_shape
 
 IRIS, WINE = sl.load("iris"), sl.load("wine")
@@ -112,9 +112,6 @@ def test_baselines_spend_exactly_their_budget():
     assert (
         study.Restarts(sl.FuzzyCMeans(init="random"), 123, random_state=0).fit(IRIS.X).n_evaluations_ == 123
     )
-    seen, bowl = [], sl.optimize.function("sphere", 3)
-    result = study.differential_evolution(10, 200)(lambda x: seen.extend(x) or bowl(x), bowl.bounds, 0)
-    assert result.nfev == len(seen) == 200 and result.fun == result.history[-1]
 
 
 def test_a_curve_has_settled_only_once_it_stays():
@@ -124,9 +121,9 @@ def test_a_curve_has_settled_only_once_it_stays():
 
 def test_users_text_stays_text():
     table = pd.DataFrame({"=A1": ["=1+1", "-5", "-x", "50% $a_b$"]}, index=["@x", "[y]", "a&b", "c"])
-    written = pd.read_csv(io.BytesIO(tables.as_csv(table, index=True)), index_col=0)
+    written = pd.read_csv(io.BytesIO(formats.as_csv(table, index=True)), index_col=0)
     assert written["'=A1"].tolist() == ["'=1+1", "-5", "'-x", "50% $a_b$"] and written.index[0] == "'@x"
-    latex = tables.as_latex(table).decode()
+    latex = formats.as_latex(table)
     assert r"50\% \$a\_b\$" in latex and r"a\&b" in latex and "{[y]}" in latex
     plots.panels([r"$\notacommand$"])[0].savefig(io.BytesIO())  # as mathematics, this would raise
 

@@ -85,7 +85,8 @@ def as_latex(table: pd.DataFrame, digits: int = 4) -> str:
     styler.format_index(_escaped).format_index(_escaped, axis=1)
     alignment = "l" * table.index.nlevels + "r" * table.shape[1]
     tabular = styler.to_latex(hrules=True, multirow_align="naive", column_format=alignment)
-    return f"{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n{tabular}}}\n" if table.size > 24 else tabular
+    size = "footnotesize" if table.size <= 100 else "scriptsize"
+    return f"{{\\{size}\\setlength{{\\tabcolsep}}{{3pt}}\n{tabular}}}\n" if table.size > 24 else tabular
 
 
 def latex_document(captions: Mapping[str, str]) -> str:

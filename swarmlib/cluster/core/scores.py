@@ -282,9 +282,9 @@ def fuzzy(columns: np.ndarray, population: np.ndarray, m: float, step: bool) -> 
 def davies_bouldin(rows: np.ndarray, columns: np.ndarray, population: np.ndarray) -> np.ndarray:
     """Davies and Bouldin's (1979) index of each member's partition, or the penalty if a cluster is empty."""
     k, scores = population.shape[1], np.zeros(len(population))
-    for member, centres in enumerate(population):
-        labels, radii = nearest(columns, centres)[0], np.zeros(k)
-        means, sizes, _ = moments(rows, labels, centres)
+    for member in range(len(population)):
+        labels, radii = nearest(columns, population[member])[0], np.zeros(k)
+        means, sizes, _ = moments(rows, labels, population[member])
         if not sizes.all():
             scores[member] = PENALTY + (sizes == 0).sum()
             continue

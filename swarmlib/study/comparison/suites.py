@@ -38,7 +38,7 @@ class Ioh:
         return _made(self).optimum.y
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        return np.array(_made(self)(x.tolist()))
+        return np.array(_made(self)(x))
 
 
 @lru_cache(1)
