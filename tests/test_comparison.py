@@ -127,11 +127,30 @@ def test_only_the_users_runs_are_repeated(where, tmp_path, monkeypatch):
 def test_names_never_collide():
     runs = compare([PSO(c1=1), "gwo", sampler, sampler], rivals=["pso", "gwo"], optimizer__size=3)
     assert list(runs.method.unique()) == ["PSO (yours)", "GWO", "sampler 1", "sampler 2", "PSO"]
+    runs = compare({"K-medians": "pso"}, "clustering", datasets=["iris"])
+    assert list(runs.method.unique()) == ["K-medians (yours)", "Random", "K-medians"]
+
+
+def test_class_attributes_are_settings_too():
+    class Plain(Optimizer):
+        pop_size, greedy = 5, True
+
+        def step(self, swarm):
+            assert swarm.size == 7
+            (swarm.move_if_better if self.greedy else swarm.move_to)(swarm.x + swarm.rng.normal(size=(7, 2)))
+
+    runs = compare(Plain, optimizer__pop_size=7, rivals=[], functions=1, n_runs=1, extras=True)
+    assert runs.failure.isna().all() and runs.method[1] == "Plain, no greedy" and runs.objective[:2].is_unique
 
 
 class Raises(Optimizer):
     def step(self, swarm):
         swarm.move_to(swarm.uniform() if swarm.progress < 0.7 else swarm.velocity)
+
+
+class Renames(Optimizer):
+    def __init__(self, reach=1):
+        self.r = reach
 
 
 class Idles(Optimizer):
@@ -159,6 +178,13 @@ class Idles(Optimizer):
         ("pso", {"functions": []}, "no problems"),
         ("pso", {"suite": "cec2022"}, "10 or 20"),
         ("pso", {"datasets": ["iris"]}, "for the suite clustering"),
+        (
+            "pso",
+            {"suite": "clustering", "objective": lambda X, labels, centres: None},
+            "objective <lambda> fails",
+        ),
+        ("pso", {"suite": "clustering", "objective": lambda X, labels, centres: np.nan}, "is NaN on iris"),
+        (Renames, {}, "store each argument under its own name"),
         ("pso", {"suite": "clustering", "objective": "db"}, "davies_bouldin"),
     ],
 )
@@ -181,6 +207,20 @@ def test_a_failed_run_is_reported_and_ranks_last():
     assert f"flaky failed in {own.failure.count()} of 12 runs" in shown.findings()[-1]
     for figure in (shown.convergence_figure(), shown.target_figure()):
         figure.canvas.draw()
+
+
+def test_a_problem_on_which_every_run_fails_has_an_empty_panel():
+    def fussy(func, bounds, max_evals, seed):
+        assert len(bounds) == 12
+        sampler(func, bounds, max_evals, seed)
+
+    shown = Comparison(compare(fussy, "clustering", datasets=["iris", "wine"], rivals=[], scale="minmax"))
+    shown.convergence_figure().canvas.draw()
+    assert (
+        shown.mean_table().loc["wine", "fussy"] == "2 failed"
+        and shown.rank_table()["lowest mean on"].item() == 1
+    )
+    assert "best known" not in shown.findings()[0] and "merely the lowest in this study" in shown.protocol()
 
 
 # Statistics
@@ -218,6 +258,7 @@ def test_the_rank_sum_test_on_hollander_and_wolfes_example():
         1,
         0.5,
     )
+    assert statistics.rank_sum([0, 0, 1, 2, 3], [4, 5, 6, 7, 8]) == (2 / 252, 1)  # a tie must not cost a win
 
 
 def test_holms_correction_decides_the_signs():

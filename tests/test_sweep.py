@@ -85,7 +85,7 @@ def test_a_point_is_tied_to_its_parameters_notebook_code_and_data(tmp_path, monk
         keys.append(key(copy))
     (tmp_path / "own.py").unlink()
     keys.append(key(copy))
-    monkeypatch.setattr(grid, "PACKAGE", tmp_path)
+    monkeypatch.setattr("swarmlib.protocol.fingerprints.PACKAGE", tmp_path)
     assert len({*keys, key()}) == 7
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -29,7 +30,9 @@ def score(points: Points, objective: Objective, population: np.ndarray) -> np.nd
         labels = points.nearest(centres)[0]
         empty = np.sum(np.bincount(labels, minlength=len(centres)) == 0)
         values.append(EMPTY * empty if empty else objective(X, labels, points.frame.outward(centres)))
-    return np.array(values)
+        if not isinstance(values[-1], Real):
+            raise ValueError(f"{name_of(objective)} must return one number; got {values[-1]!r}.")
+    return np.array(values, dtype=float)
 
 
 def in_data_units(points: Points, objective: Objective, values: np.ndarray) -> np.ndarray:

@@ -2,12 +2,13 @@
 
 import inspect
 from collections.abc import Mapping
+from copy import copy
 from functools import partial
 from typing import Any
 
 from sklearn.base import clone
 
-from ..optimize import OPTIMIZERS, get_optimizer
+from ..optimize import OPTIMIZERS, Optimizer, get_optimizer
 from ..protocol.sources import find_code
 from ..settings import check_settings
 from .one_run import is_optimizer
@@ -48,11 +49,20 @@ def _read(given: Any) -> tuple[str, Any]:
 
 
 def settings_of(entrant: Any) -> dict[str, Any]:
-    """An optimiser's fields, or a solver's further arguments."""
-    if is_optimizer(entrant):
-        return entrant.get_params() if hasattr(entrant, "get_params") else {}
-    further = list(inspect.signature(entrant).parameters.values())[4:]
-    return {p.name: p.default for p in further if p.default is not p.empty}
+    """An optimiser's arguments and plain class attributes, or a solver's further arguments."""
+    if not is_optimizer(entrant):
+        further = list(inspect.signature(entrant).parameters.values())[4:]
+        return {p.name: p.default for p in further if p.default is not p.empty}
+    plain = [name for name in dir(type(entrant)) if name[0] != "_" and not hasattr(Optimizer, name)]
+    values = {name: getattr(entrant, name, None) for name in plain}
+    return {name: v for name, v in values.items() if isinstance(v, int | float | str)} | _arguments(entrant)
+
+
+def _arguments(optimizer: Any) -> dict[str, Any]:
+    try:
+        return optimizer.get_params() if hasattr(optimizer, "get_params") else {}
+    except AttributeError as error:
+        raise ValueError(f"{error}: __init__ must store each argument under its own name.") from None
 
 
 def configured(entrant: Any, **settings: Any) -> Any:
@@ -61,5 +71,8 @@ def configured(entrant: Any, **settings: Any) -> Any:
         return entrant
     if not is_optimizer(entrant):
         return partial(entrant, **settings)
-    check_settings(changed := clone(clone(entrant).set_params(**settings)))  # anew, as __init__ may use them
+    passed = {name: value for name, value in settings.items() if name in _arguments(entrant)}
+    changed = clone(clone(entrant).set_params(**passed)) if passed else copy(entrant)  # __init__ may use them
+    vars(changed).update({name: value for name, value in settings.items() if name not in passed})
+    check_settings(changed)
     return changed

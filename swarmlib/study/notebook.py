@@ -141,7 +141,8 @@ class Study:
         offered = signature(compare).parameters
         given = {k: v for k, v in self.settings.items() if k in offered or self.parameters.is_setting(k)}
         given = {k: v for k, v in given.items() if v is not None or k not in offered}
-        self.runs[suite] = runs = compare(**given | {"optimizer": optimizer, "suite": suite} | options)
+        given.update(options, optimizer=optimizer, suite=suite)
+        self.runs[suite] = runs = compare(**given)
         return Comparison(runs)
 
     def all_runs(self, *experiments: str) -> pd.DataFrame:

@@ -163,7 +163,8 @@ def convergence(
             low, median, high = np.quantile(values, [0.25, 0.5, 0.75], axis=0, method="nearest")
             ax.plot(x, median, **style[method])
             ax.fill_between(x, low, high, color=style[method]["color"], alpha=0.15, linewidth=0)
-        ax.set(xscale="log" if xlog else "linear", yscale="log" if ylog else "linear")
+        if np.isfinite(ax.dataLim.bounds).all():  # not so where every run failed
+            ax.set(xscale="log" if xlog else "linear", yscale="log" if ylog else "linear")
         ax.tick_params(axis="x", which="minor", labelbottom=False)  # on a short log axis they overprint
         if not xlog:
             ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))
@@ -304,6 +305,7 @@ def critical_difference(ranks: pd.Series, critical: float, runs: pd.DataFrame) -
     ax.set_xticks(range(1, len(ranks) + 1))
     top, start = ax.get_xaxis_transform(), ranks.iloc[0]
     ax.plot([start, start + critical], [1.22] * 2, "k|-", transform=top, clip_on=False)
-    ax.annotate(f"critical difference {critical:.2f}", (start, 1.22), (0, 6), top, "offset points")
-    ax.set_title("mean rank", loc="right", pad=22, fontsize=10.5)
+    words = f"Mean ranks; the critical difference is {critical:.2f}"
+    ax.annotate(words, (start, 1.22), (0, 8), top, "offset points")
+    ax.spines["top"].set_visible(True)
     return figure

@@ -34,7 +34,7 @@ def compare(
     max_evals: int = 10_000,
     n_runs: int = 10,
     rivals: Any = RIVALS,
-    functions: Sequence[int | str] | None = None,
+    functions: Sequence[int | str] | int | None = None,
     datasets: Sequence[Any] | None = None,
     objective: Any = "distance_sum",
     label: str | int | None = None,
@@ -62,6 +62,8 @@ def compare(
     check("suite", suite, Suite)
     check("seed", seed, Natural)
     check("dim", dim, Annotated[int, Range(2, 10_000)])
+    check("n_clusters", n_clusters, Annotated[int, Range(2, 10_000)] | None)
+    functions = [functions] if isinstance(functions, int | str) else functions
     objective, data = from_file(code) if (code := find_code(objective)) else objective, []
     if suite == "clustering":
         if functions is not None:
@@ -76,7 +78,9 @@ def compare(
         problems = suites.classic(dim, functions, seed)
     else:
         problems = suites.from_ioh(suite, dim, functions)
-    entrants, others = _field(optimizer, rivals, settings)
+    others = gather(RIVALS if rivals is None else rivals)
+    local = {_local_name(objective): LOCAL} if data and others else {}
+    entrants, others = _field(gather(optimizer), others, settings, local)
     variants = {k: v for name, e in entrants.items() for k, v in ablations(name, e).items()} if extras else {}
     for name, entrant in (entrants | others).items():
         _try_out(name, entrant, problems, rules)
@@ -86,11 +90,11 @@ def compare(
         role = np.where(runs["family"].isin(list(entrants)), "entrant", "rival")
         return runs.assign(objective_name="error", suite=suite, role=role, failure=runs.get("failure"))
 
-    cache, local = lasting_cache(), {_local_name(objective): LOCAL} if data and others else {}
+    cache = lasting_cache()
     runs = run(suite, entrants | others | local, problems, n_runs)
     runs = join(runs, run("ablation", variants, problems, n_runs)) if variants else runs
     runs = _with_partitions(runs, data, problems, objective) if data else runs
-    audit = suites.shift_audit(dim, functions if suite == "classic" else None, seed) if extras else {}
+    audit = suites.shift_audit(dim, seed) if extras else {}
     audited = [run(name, entrants | others, own, min(n_runs, AUDIT_RUNS)) for name, own in audit.items()]
     return join(runs, *audited).assign(max_evals=rules.max_evals, pop_size=pop_size, dim=dim)
 
@@ -114,22 +118,21 @@ def _tables(given: Any, label: Any, n_clusters: int | None, scale: Scale, seed: 
     return tables
 
 
-def _field(optimizer: Any, rivals: Any, settings: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The entrants with their settings, and the rivals that are not among them."""
-    entrants, others = gather(optimizer), gather(rivals)
+def _field(entrants: dict, others: dict, settings: dict[str, Any], local: dict) -> tuple[dict, dict]:
+    """The entrants with their settings and under names of their own, and the rivals that are not among them."""
     if not entrants:
         raise ValueError("There is no entrant to compare.")
     offered = {name: settings_of(entrant) for name, entrant in entrants.items()}
     known = [f"optimizer__{setting}" for own in offered.values() for setting in own]
     if unknown := [key for key in settings if key not in known]:
-        has = ", ".join(known) or "none, since a setting is a dataclass field or an argument with a default"
+        has = ", ".join(known) or "none"
         raise ValueError(f"There is no setting {unknown[0]!r}. The entrants have {has}.")
     changes, field = {key.removeprefix("optimizer__"): value for key, value in settings.items()}, {}
     for name, entrant in entrants.items():
         entrant = configured(entrant, **{key: changes[key] for key in changes if key in offered[name]})
         if type(rival := others.get(name)) is type(entrant) and repr(rival) == repr(entrant):
             del others[name]
-        field[f"{name} (yours)" if name in others else name] = entrant
+        field[f"{name} (yours)" if name in others | local else name] = entrant
     return field, others
 
 
@@ -154,8 +157,11 @@ def _with_partitions(runs: pd.DataFrame, data: list[Dataset], problems: list, ob
     rows = []
     for run in runs.to_dict("records"):
         d, formula, run["best_known"] = known[run["problem"]]
-        run |= {} if isinstance(run["failure"], str) else partition(formula.labels(run["model"]), d)
-        if run.get("k", formula.k) < formula.k and objective not in ("distance_sum", "sse"):
-            run |= {"objective": np.inf, "failure": "It left a cluster empty."}  # its value is a mere penalty
-        rows.append(run | {"objective_name": name_of(objective)})
+        found = {} if isinstance(run["failure"], str) else partition(formula.labels(run["model"]), d)
+        if found and found["k"] < formula.k and objective not in ("distance_sum", "sse"):
+            found = {
+                "objective": np.inf,
+                "failure": "It left a cluster empty.",
+            }  # its value is a mere penalty
+        rows.append(run | found | {"objective_name": name_of(objective)})
     return pd.DataFrame(rows)

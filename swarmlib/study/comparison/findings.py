@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..formats import number
-from .outcome import BIASED, Outcome
+from .outcome import BIASED, SHIFTS, Outcome
 from .statistics import ALPHA, smallest_p
 
 MOST_NAMED = 6  # problems, in a list of wins or losses
@@ -22,13 +22,13 @@ class Findings(Outcome):
 
     def protocol(self) -> str:
         first, (_, count) = self.runs.iloc[0], self.means.shape
-        work = (
-            f"{self.runs['run'].nunique()} runs of {self.max_evals:,} evaluations on each of {count} problems"
-        )
+        problems = f"each of {count} problems" if count > 1 else "one problem"
+        work = f"{self.runs['run'].nunique()} runs of {self.max_evals:,} evaluations on {problems}"
         if self.suite == "clustering":
             local = "K-means or K-medians, where it takes part, is restarted until its evaluations are spent."
-            best = "The best known value is the lowest that we have on record, or that these runs found."
-            return f"Every method made {work}. The objective is {first['objective_name']}. {local} {best}"
+            unknown = _listed(self.means.columns.drop(self.on_record))
+            best = f" For {unknown}, the best known value is merely the lowest in this study." * bool(unknown)
+            return f"Every method made {work}. The objective is {first['objective_name']}. {local}{best}"
         instances = " Each run has its own instance." * (self.suite == "bbob")
         errors = "A value is the error above the optimum, and one below 1e-8 counts as 0."
         return f"Every method made {work} of {self.suite}, in {first['dim']} dimensions.{instances} {errors}"
@@ -59,21 +59,24 @@ class Findings(Outcome):
             yield f"By its ranks, {name} {'; it '.join(told)}."
         elif np.isfinite(self.p):
             yield f"Friedman's test finds no difference between the ranks (p = {self.p:.2g})."
-        if self.suite == "clustering":
-            best = self.runs[self.runs["method"] == name].groupby("problem", sort=False)["objective"].min()
-            met = best.index[best - self.best_known <= 1e-4 * self.best_known.abs()]
-            yield f"Its best run is within 0.01% of the best known value on {_listed(met)}."
+        if self.suite == "clustering" and self.on_record:
+            best = self.runs[self.runs["method"] == name].groupby("problem")["objective"].min()
+            met = [
+                problem for problem in self.on_record if best[problem] <= 1.0001 * self.best_known[problem]
+            ]
+            sets = f"{len(met)} of {len(self.on_record)} sets" + f" ({_listed(met)})" * bool(met)
+            yield f"Its best run is within 0.01% of the best known value on {sets}."
 
     def _bias(self, name: str) -> Iterator[str]:
         if self.bias.empty:
             yield "The shift audit was not run."
             return
-        shifted, moved = self.bias.loc[name]
+        (shifted, moved), dim = self.bias.loc[name], self.runs["dim"].iloc[0]
         if np.isnan(shifted):
             yield "Too many runs of the shift audit failed to tell whether it is centre-biased."
         else:
             verdict = "is centre-biased" if shifted > BIASED else "shows no centre bias"
-            yield f"It {verdict}: shifting the optimum multiplies its error by {_factor(shifted)}."
+            yield f"It {verdict}: in {dim} dimensions, shifting the optimum multiplies its error by {_factor(shifted)}."
         if moved > BIASED:
             yield f"It depends on the origin: moving the box multiplies its error by {_factor(moved)}."
 
@@ -92,10 +95,17 @@ class Findings(Outcome):
         n, others = self.runs["run"].nunique(), len(self.means) - 1
         if others * smallest_p(n, n) >= ALPHA:
             yield f"With n_runs = {n}, no difference on a single problem can be significant, so all are draws."
-        for method, failures in self.all_runs.groupby("method", sort=False)["failure"]:
-            if failures.count():
-                yield f"{method} failed in {failures.count()} of {len(failures)} runs, which rank last."
-                yield f"The first failure: {failures.dropna().iloc[0].rstrip('.')}."
+        audited = self.all_runs[self.all_runs["experiment"].isin(["centred", *SHIFTS])]
+        parts = {
+            ", which rank last": self.runs,
+            " of the ablation": self.ablated,
+            " of the shift audit": audited,
+        }
+        for which, runs in parts.items():
+            for method, failures in runs.groupby("method", sort=False)["failure"]:
+                if failures.count():
+                    yield f"{method} failed in {failures.count()} of {len(failures)} runs{which}."
+                    yield f"The first failure: {failures.dropna().iloc[0].rstrip('.')}."
         finished = self.runs[self.runs["failure"].isna()]
         for method, used in (finished.groupby("method")["n_evaluations"].mean() / self.max_evals).items():
             if used < 0.9:
@@ -103,7 +113,7 @@ class Findings(Outcome):
 
 
 def _listed(names: Iterable[str]) -> str:
-    *others, last = list(names) or ["none"]
+    *others, last = list(names) or [""]
     return f"{', '.join(others)} and {last}" if others else last
 
 

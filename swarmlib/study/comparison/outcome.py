@@ -19,19 +19,24 @@ class Outcome:
     """`runs` are those on the suite, with each curve as a gap to the optimum. `means` has a row per method."""
 
     def __init__(self, runs: pd.DataFrame) -> None:
+        if (runs[["suite", "max_evals", "dim"]].nunique() > 1).any():
+            raise ValueError("These runs differ in suite, budget or dimension, so they are not one study.")
         self.all_runs, self.suite, self.max_evals = runs, runs["suite"].iloc[0], runs["max_evals"].iloc[0]
         self.start = max(1, runs["pop_size"].iloc[0] // 2)  # of a figure; before it, all is luck
         runs = runs[runs["experiment"].isin([self.suite, "ablation"])]
         if self.suite == "clustering":
             lowest = runs.groupby("problem")["objective"].transform("min").replace(np.inf, np.nan)
-            best = np.fmin(runs["best_known"], lowest).fillna(0)
+            best = np.fmin(runs["best_known"], lowest)
             unit, floor, targets = best.abs().replace(0, 1), SAME, np.logspace(0, -5, 51)
             gaps = [((h - b) / u).clip(floor, 100) for h, b, u in zip(runs["history"], best, unit)]
             self.best_known = best.groupby(runs["problem"], sort=False).first()
+            self.on_record = list(runs.dropna(subset="best_known")["problem"].unique())
         else:
             best, floor, targets = 0, SOLVED, np.logspace(2, -8, 51)
             gaps = [history.clip(floor) for history in runs["history"]]
-        gaps = [gap + (np.inf if failed else 0) for gap, failed in zip(gaps, runs["failure"].notna())]
+        gaps = [
+            np.full_like(gap, np.inf) if failed else gap for gap, failed in zip(gaps, runs["failure"].notna())
+        ]
         objective = denoised(runs["objective"].mask(np.array([gap[-1] <= floor for gap in gaps]), best))
         shares = [(gap[:, None] <= targets).mean(axis=1) for gap in gaps]
         runs = runs.assign(objective=objective, history=gaps, shares=shares, share=[s[-1] for s in shares])

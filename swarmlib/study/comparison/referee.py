@@ -36,8 +36,7 @@ class Referee:
     """The objective as an entrant sees it."""
 
     def __init__(self, problem: Problem, budget: int) -> None:
-        self.problem, self.count = problem, 0
-        self.values: np.ndarray = np.empty(budget)
+        self.problem, self.values, self.count = problem, np.empty(budget), 0
         self.best_x, self.lowest = problem.bounds.mean(axis=1), np.inf
 
     def __call__(self, x: ArrayLike) -> Any:
@@ -47,7 +46,8 @@ class Referee:
             raise ValueError(
                 f"func takes a point of {len(low)} numbers, or rows of such; got {points.shape}."
             )
-        values = self.score(np.fmin(np.fmax(points, low), high).reshape(-1, len(low))) if len(points) else []
+        inside = np.fmin(np.fmax(points, low), high).reshape(-1, len(low))
+        values = self.score(inside) if len(inside) else np.empty(0)
         return values if points.ndim == 2 else float(values[0])
 
     def score(self, batch: np.ndarray) -> np.ndarray:
@@ -98,7 +98,14 @@ def refereed(rules: Rules, entrant: Any, problem: Problem, seed: int, stop_at: i
         try:
             if is_optimizer(own):
                 limits: Any = {"max_evals": len(referee.values), "walls": rules.walls, "random_state": seed}
-                minimize(referee.score, problem.bounds, own, rules.pop_size, batched=True, **limits)
+                minimize(
+                    referee.score,
+                    problem.bounds,
+                    own,
+                    getattr(own, "pop_size", rules.pop_size),
+                    batched=True,
+                    **limits,
+                )
             else:
                 own(referee, problem.bounds.copy(), rules.max_evals, seed)
         except (Exception, SystemExit, BudgetSpent):

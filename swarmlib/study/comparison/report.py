@@ -31,7 +31,7 @@ class Comparison(Findings):
     def mean_table(self) -> pd.DataFrame:
         table = self._cells("mean")
         if self.suite == "clustering":
-            table["best known"] = self.best_known.map(_significant, digits=7)
+            table["best known"] = self.best_known.map(_significant, "ignore", digits=7)
         return table
 
     def range_table(self) -> pd.DataFrame:
@@ -49,7 +49,7 @@ class Comparison(Findings):
 
     def rank_table(self) -> pd.DataFrame:
         by_method, table = self.runs.groupby("method"), _standings(self.runs, self.ranks)
-        table["lowest mean on"] = (self.means.rank(method="min") == 1).sum(axis=1)
+        table["lowest mean on"] = (self.means.replace(np.inf, np.nan).rank(method="min") == 1).sum(axis=1)
         table["budget used"] = (by_method["n_evaluations"].mean() / self.max_evals).map("{:.0%}".format)
         if "ari" in self.runs and self.runs["ari"].notna().any():
             table["mean ARI"] = by_method["ari"].mean().map("{:.3f}".format)
@@ -85,7 +85,7 @@ class Comparison(Findings):
         ylabel = "excess over best known" if self.suite == "clustering" else "error"
         layout = {"columns": 4, "size": (2.6, 2.1)} if self.means.shape[1] > 9 else {}
         figure = plots.convergence(self.runs, ylabel, "evaluations", True, True, self.start, **layout)
-        for ax in figure.axes:
+        for ax in (ax for ax in figure.axes if ax.get_yscale() == "log"):
             ax.yaxis.set_minor_locator(LogLocator(subs=(2, 5), numticks=3))  # more labels would overprint
         return figure
 

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy import stats
 
 ALPHA = 0.05
@@ -20,11 +19,15 @@ def smallest_p(n: int, m: int) -> float:
     return min(1, 2 / math.comb(n + m, n))
 
 
-def rank_sum(a: ArrayLike, b: ArrayLike) -> tuple[float, float]:
+def rank_sum(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     """Wilcoxon's two-sided p, and Vargha and Delaney's A: the chance that a run of `a` ends lower."""
-    test, sizes = stats.mannwhitneyu(b, a), (np.size(a), np.size(b))
-    # With ties SciPy approximates, which for a few runs can promise more than the exact test could.
-    return max(np.nan_to_num(test.pvalue, nan=1), smallest_p(*sizes)), test.statistic / math.prod(sizes)
+    sizes, pooled = (np.size(a), np.size(b)), np.concatenate([a, b])
+    # With ties SciPy would approximate, which for a few runs is too coarse.
+    few_and_tied = (
+        math.comb(len(pooled), sizes[0]) <= 4000 and min(sizes) > 1 and len(set(pooled)) < len(pooled)
+    )
+    test = stats.mannwhitneyu(b, a, method=stats.PermutationMethod() if few_and_tied else "auto")
+    return np.nan_to_num(test.pvalue, nan=1), test.statistic / math.prod(sizes)
 
 
 def duels(runs: pd.DataFrame, method: str) -> pd.DataFrame:

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ...cluster.core.points import Points
 from ...cluster.problem import Objective, centre_problem
 from ...datasets import Dataset, load
 from ...optimize import FUNCTIONS, Problem, function
+from ..user_code import described
 
 CLASSIC = [name for name in FUNCTIONS if name != "step"]  # which, once shifted, is the sphere again
 DIMENSIONS = {"bbob": range(2, 201), "cec2022": (10, 20)}  # ioh takes seconds to set up a larger rotation
@@ -77,15 +79,25 @@ def classic(dim: int, functions: Sequence[Any] | None, seed: int) -> list[Proble
     return centred + [replace(p.shifted(seed), name=f"{p.name}, shifted") for p in centred]
 
 
-def shift_audit(dim: int, functions: Sequence[Any] | None, seed: int) -> dict[str, list[Problem]]:
-    """The same functions three times over. Schwefel is off-centre already."""
-    centred = [function(name, dim) for name in dict.fromkeys(functions or CLASSIC) if name != "schwefel"]
+def shift_audit(dim: int, seed: int) -> dict[str, list[Problem]]:
+    """The same functions three times over; with fewer, luck can pass for a bias. Schwefel is off-centre already."""
+    centred = [function(name, dim) for name in CLASSIC if name != "schwefel"]
     moved = [p.moved(10 * np.ptp(p.bounds, axis=1)) for p in centred]
     return {"centred": centred, "shifted": [p.shifted(seed) for p in centred], "moved": moved}
 
 
 def clustering(data: Dataset, objective: Objective) -> Problem:
-    return replace(centre_problem(data.X, data.n_clusters or 0, objective), name=data.name)
+    problem = centre_problem(data.X, k := data.n_clusters or 0, objective)
+    if callable(objective):  # or its faults would be blamed on the entrants
+        try:
+            value = problem(data.X[Points(data.X).distinct_rows(k)].ravel())
+        except Exception as error:
+            raise ValueError(
+                f"The objective {problem.name} fails on {data.name}. {described(error)}"
+            ) from error
+        if np.isnan(value):
+            raise ValueError(f"The objective {problem.name} is NaN on {data.name}.")
+    return replace(problem, name=data.name)
 
 
 def best_known(data: Dataset, objective: Objective) -> float:
