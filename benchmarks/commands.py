@@ -9,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from harness import report, timed
+import pandas as pd
+from harness import SCRATCH, report, timed
 
 import swarmlib as sl
 from swarmlib.batch.executor import THREAD_LIMITS
@@ -130,3 +131,34 @@ def own_table(_):
         print(
             f"swarmlib cluster, 100,000 x 20: {seconds([BIN / 'swarmlib', 'cluster', file, '--out', folder]):.0f} s"
         )
+
+
+READ = """
+import sys, time, pandas, swarmlib as sl
+def peak(): return 1024 * int(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1])
+sl.load("iris")
+path, before, start = sys.argv[1], peak(), time.perf_counter()
+{}
+print(time.perf_counter() - start, peak() - before)
+"""
+
+
+def reading(_):
+    def measured(code):
+        outputs = [subprocess.check_output([sys.executable, "-c", READ.format(code), path]) for _ in range(5)]
+        return np.median(np.loadtxt(outputs), axis=0)
+
+    path = Path(SCRATCH.name, "large.csv")
+    table = pd.DataFrame(np.random.default_rng(0).normal(50, 10, (630_000, 20))).add_prefix("x")
+    short = table.round(4)
+    named = short.assign(name=[f"s{i}" for i in range(len(table))], kind=np.resize(["a", "b"], len(table)))
+    files = {"four decimals": (short, {}), "all digits": (table[:270_000], {})}
+    files |= {"with text": (named[:590_000], {}), "decimal commas": (short, {"sep": ";", "decimal": ","})}
+    for what, (content, dialect) in files.items():
+        content.to_csv(path, index=False, **dialect)
+        (theirs, _), (ours, memory) = (
+            measured(f"pandas.read_csv(path, **{dialect})"),
+            measured("sl.load(path)"),
+        )
+        note = f"{ours:.2f} s, and {memory / path.stat().st_size:.1f} times the file in memory"
+        report(f"Reading 100 MB, {what}, against pandas", theirs / ours, 1 / 3, note)

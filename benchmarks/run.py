@@ -14,7 +14,7 @@ PARTS = {
     "optimisers": ["usual_libraries", "fast_libraries", "swarm_kmeans"],
     "kernels": ["kmeans_error", "affinity", "fuzzy", "s_dbw"],
     "kmeans": ["races", "optima"],
-    "commands": ["start_up", "two_cores", "sweeps", "resume", "reproduce", "own_table"],
+    "commands": ["start_up", "two_cores", "sweeps", "resume", "reproduce", "own_table", "reading"],
     "search_quality": ["bbob", "study"],
     "defaults": ["ten_restarts"],
     "growth": ["growth"],

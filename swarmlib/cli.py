@@ -170,6 +170,10 @@ def compare(
 )
 @click.option("--scale", type=click.Choice(["standard", "minmax", "none"]), help="[default: standard]")
 @click.option("--features", metavar="A,B,C", help="Use just these columns, by name or position.")
+@click.option("--ignore", metavar="A,B,C", help="Leave out these columns.")
+@click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the fullest visible one]")
+@click.option("--separator", help="A character, or comma, semicolon, tab, bar or space.  [default: detected]")
+@click.option("--encoding", help="Such as cp1250.  [default: detected]")
 @click.option(
     "--missing",
     type=click.Choice(["error", "skip", "median"]),
@@ -183,7 +187,7 @@ def compare(
 )
 @click.option("--seed", type=int, help="[default: 0]")
 def cluster(file: str, out: Path, **options: Any) -> None:
-    """Cluster the rows of a CSV, TSV or Excel FILE, and write a report."""
+    """Cluster the rows of a CSV, TSV, Excel or ARFF FILE, and write a report."""
     from .batch.cluster import cluster
 
     click.echo(cluster(file, out, {name: value for name, value in options.items() if value is not None}))

@@ -47,6 +47,28 @@ def test_an_awkward_table_from_file_to_report(tmp_path):
     assert "overwrite the input" in refused("cluster", tmp_path / "clusters.csv", "--out", tmp_path)
 
 
+def test_reading_options_and_an_annotated_result(tmp_path):
+    (tmp_path / "t.txt").write_bytes("é:y\n0:3\n1:1\n10:4\n12:1\n".encode("mac-roman"))
+    command = "cluster t.txt -k 2 --separator : --encoding mac-roman --ignore y --out out"
+    assert "Used: é.\nSet aside: y (ignored)" in run("swarmlib", command, cwd=tmp_path)
+    (labels := tmp_path / "out/clusters.csv").write_bytes(
+        annotated := labels.read_bytes().replace(b",2\n", b",3\n")
+    )
+    assert "clusters.csv was changed" in run("swarmlib", command, cwd=tmp_path, ok=False)
+    assert labels.read_bytes() == annotated
+
+
+def test_a_paper_and_its_sweep_take_the_reading_options(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "a,b,c\n" + "".join(f"{i % 5}.5,{i * i % 7},?\n" for i in range(20)) + "?,1,\n"
+    )
+    given = "-p datasets t.csv -p n_clusters 2 -p n_runs 1 -p methods FCM -p extras false -p ignore b"
+    run("swarmlib", "sweep fafcm --grid missing=skip,median --out swept", given, cwd=tmp_path)
+    books = "".join(path.read_text("utf-8") for path in tmp_path.glob("swept/points/*/fafcm.ipynb"))
+    assert all(fact in books for fact in ("Left 1 row(s)", "Filled 1 cell(s)", "b (ignored)"))
+    assert "missing must be" in refused("reproduce rmfo_kmeans -p missing drop --out", tmp_path / "out")
+
+
 def test_a_tiny_table_and_another_method(tmp_path):
     (tmp_path / "t.csv").write_text("x\n0\n1\n10\n11\n")
     assert "Cluster sizes by FAFCM: 2, 2" in run(

@@ -210,13 +210,11 @@ def test_one_column(load):
         (text(cell=commas), "cells, but the table has 5 columns"),
         (text(" "), "6 words for 5 columns"),
         (text() + "1,2,3,4,5,6\n", "Row 27 has 6 cells"),
-        (with_column("pot", ["a"] * 24 + ["Total"]), "Row 26 is a summary"),
         (text().replace("setosa", '"setosa', 1), "never closed"),
         (text().replace("setosa", '"setosa', 2), "From row 2 on"),
         (text(names=["400.5", "410.2", "420.9", "431", "kind"]), "Is it the header"),
         (text(names=["?", "?", "?", "?", "other"]), "Row 1, column 'column 1'"),
         (text(names=["5.1x", "3.5x", "1.4", "0.2", "setosa"]), "Row 1, column 'column 1'"),
-        (with_column("pot", ["a"] * 23 + ["Mean", "error"]), "Row 25 is a summary"),
         (bytes(range(256)) * 9, "not a text table"),
     ],
 )

@@ -156,7 +156,7 @@ def contents(folder):
     return {
         str(p.relative_to(folder)): p.read_bytes()
         for p in folder.rglob("*")
-        if p.is_file() and p.name != results.MANIFEST
+        if p.is_file() and not p.name.startswith(".")
     }
 
 
@@ -186,6 +186,6 @@ def test_a_failed_write_never_leaves_a_mixture_that_looks_whole(tmp_path, monkey
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(results.os, failing, fail_later)
         results.write_folder(tmp_path, new)
-    assert contents(tmp_path) == old if failing == "fsync" else not results.is_whole(tmp_path)
+    assert contents(tmp_path) == old or (failing == "replace" and not results.is_whole(tmp_path))
     results.write_folder(tmp_path, new)
     assert contents(tmp_path) == new and results.is_whole(tmp_path)

@@ -122,6 +122,7 @@ def test_parallel_widened_and_mended_sweeps_equal_the_serial_one(serial, tmp_pat
         "swarmlib", "sweep fafcm --grid gamma=0.1,5 --grid pop_size=5,8", OPTIONS, "--out", out
     )
     assert joined(out).equals(joined(serial)) and joined(out).before_final_run.nunique() > 8
+    assert (first / "runs.csv").read_text() == "cut short"
     assert (first / "mine.txt").exists() and (second / "runs.csv").stat().st_mtime_ns == untouched
     assert len(pd.read_csv(out / "claims.csv").groupby(["gamma", "pop_size"])) == 4
     assert (second / "fafcm.ipynb").exists() and (out / "report" / "figures" / "heat_map.png").exists()

@@ -14,7 +14,7 @@ rmfo_kmeans:
     fitness:
       mean_distance: A sister paper by two of the authors uses the mean distance in each cluster.
       distance_sum: The plain sum is the field's usual fitness, and fits the surviving words too.
-    encoding:
+    moth_encoding:
       per_cluster: The paper gives a moth the dimension of one sample.
       joint: It is the usual encoding in swarm clustering.
     flame_memory:

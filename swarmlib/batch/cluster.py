@@ -18,8 +18,8 @@ OUTPUTS = ("clusters.csv", "report.html", "report.ipynb", "summary.txt")
 def cluster(file: str, out: Path, options: dict[str, Any]) -> str:
     """Write the results, and return a summary."""
     source, report = find_source(Path(file) if Path(file).is_file() else file), Notebook("your_data")
-    if "features" in options:
-        options = options | {"features": [name.strip() for name in options["features"].split(",")]}
+    for columns in {"features", "ignore"} & set(options):
+        options = options | {columns: [name.strip() for name in options[columns].split(",")]}
     settings = report.parameters.resolve(options) | {"file": source.address}
     written = [out / name for name in (*OUTPUTS, *manifest(out))]
     if source.kind == "file" and any(path.exists() and path.samefile(source.address) for path in written):

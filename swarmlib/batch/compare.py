@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..protocol.notebooks import Notebook
-from ..protocol.results import check_results_folder, write_folder
+from ..protocol.results import check_results_folder, manifest, write_folder
 from .executor import Executor, NotebookError
 from .pages import report_pages
 
@@ -15,7 +15,9 @@ def compare(entrants: list[str], given: dict[str, Any], out: Path) -> str:
         raise ValueError(f"{taken.pop()} is set by the command's own arguments, not by -p.")
     report = Notebook("your_optimiser")
     settings = report.parameters.anchored(report.parameters.resolve(given | {"optimizer": entrants}))
-    check_results_folder(out, report.name, "report.html", "report.ipynb", "summary.txt", "tables.tex")
+    check_results_folder(
+        out, report.name, "report.html", "report.ipynb", "summary.txt", "tables.tex", *manifest(out)
+    )
     with Executor(progress=True) as executor:
         try:
             notebook, files = executor.run(report, settings)

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import yaml
 from ..protocol.fingerprints import digest, library_digest
 from ..protocol.notebooks import Notebook, papers, shipped
 from ..protocol.parameters import relocated
-from ..protocol.results import is_whole
+from ..protocol.results import changed, is_whole
 from ..protocol.sources import MAX_FILE_BYTES, find_code, imported_from
 
 MAX_POINTS = 100_000
@@ -27,7 +27,9 @@ class Point:
     parameters: dict[str, Any]  # as the notebook gets them
 
     def folder(self, out: Path) -> Path:
-        return out / "points" / self.key
+        """One that the user has edited is theirs, so the point moves to the next."""
+        folders = (out / "points" / (self.key + f"-{n}" * (n > 1)) for n in count(1))
+        return next(folder for folder in folders if is_whole(folder) or not changed(folder))
 
     def is_done(self, out: Path) -> bool:
         return is_whole(self.folder(out))
@@ -70,8 +72,8 @@ def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any], cros
             raise ValueError(f"{parameter} must be either swept over some values or fixed.")
     if not grid:
         raise ValueError("There is nothing to sweep. Give --grid NAME=A,B,C or --config FILE.")
-    if (count := (math.prod if crossed else max)(map(len, grid.values()))) > MAX_POINTS:
-        raise ValueError(f"The grid has {count:,} points; the limit is {MAX_POINTS:,}.")
+    if (total := (math.prod if crossed else max)(map(len, grid.values()))) > MAX_POINTS:
+        raise ValueError(f"The grid has {total:,} points; the limit is {MAX_POINTS:,}.")
     inputs: dict[str, bytes] = {}
 
     def portable_table(source: str) -> str:
@@ -107,8 +109,8 @@ def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any], cros
     origin = digest(json.dumps(notebook.code).encode(), library.encode(), *notebook.modules.values())
     for choice in product(*axes) if crossed else zip(*read.values()):
         parameters = {p: value for p, (_, value) in (*constants.items(), *zip(grid, choice))}
-        changed = {p: value for p, value in parameters.items() if p not in defaults or value != defaults[p]}
-        key = digest(json.dumps([origin, changed], sort_keys=True).encode())
+        altered = {p: value for p, value in parameters.items() if p not in defaults or value != defaults[p]}
+        key = digest(json.dumps([origin, altered], sort_keys=True).encode())
         points.append(Point(key, {p: text for p, (text, _) in zip(grid, choice)}, parameters))
     return Plan(notebook, library, inputs, {p: text for p, (text, _) in constants.items()}, points)
 

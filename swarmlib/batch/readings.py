@@ -18,7 +18,7 @@ def plans(names: Sequence[str], draws: int, given: dict[str, Any]) -> dict[str, 
     """Each paper's sweep and its draws. A parameter goes to the papers that have it, and ends that choice."""
     if unknown := [name for name in names if name not in listed()]:
         raise ValueError(f"There are no readings of {unknown[0]!r}. Choose from {', '.join(listed())}.")
-    known = {name: Notebook(name).parameters.defaults for name in names or listed()}
+    known = {name: Notebook(name).parameters.rules for name in names or listed()}
     check_names(given, {parameter for own in known.values() for parameter in own})
     found = {}
     for name, parameters in known.items():

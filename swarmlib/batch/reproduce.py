@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from ..protocol.notebooks import Notebook
 from ..protocol.parameters import check_names
-from ..protocol.results import check_free, check_kind, check_results_folder, write_folder
+from ..protocol.results import check_free, check_kind, check_results_folder, manifest, write_folder
 from .executor import Executor, NotebookError
 from .pages import as_html, index
 
@@ -26,8 +26,8 @@ def execute(
 def reproduce(names: Sequence[str], given: dict[str, Any], out: Path) -> Iterator[tuple[str, str | None]]:
     """Yield each notebook's name as it ends, with its error if it failed. A parameter goes to those that have it."""
     notebooks, plans = [Notebook(name) for name in dict.fromkeys(names)], {}
-    declared = [key for key in given if not any(n.parameters.is_setting(key) for n in notebooks)]
-    check_names(declared, {key for notebook in notebooks for key in notebook.parameters.defaults})
+    declared = [key for key in given if not any(n.parameters.takes(key) for n in notebooks)]
+    check_names(declared, {key for notebook in notebooks for key in notebook.parameters.rules})
     if "output_dir" in given:
         raise ValueError("output_dir is set by --out.")
     for notebook in notebooks:
@@ -36,14 +36,12 @@ def reproduce(names: Sequence[str], given: dict[str, Any], out: Path) -> Iterato
                 f"Two notebooks are named {notebook.name}, so their results would mix. Rename one."
             )
         offered = notebook.parameters
-        own = {
-            key: value for key, value in given.items() if key in offered.defaults or offered.is_setting(key)
-        }
+        own = {key: value for key, value in given.items() if offered.takes(key)}
         plans[notebook.name] = notebook, offered.anchored(offered.resolve(notebook.own_files | own))
     check_kind(out, "reproduce")
     check_free(out, ["index.html"])
     for name in plans:
-        check_results_folder(out / name, name, f"{name}.ipynb", f"{name}.html")
+        check_results_folder(out / name, name, f"{name}.ipynb", f"{name}.html", *manifest(out / name))
     with Executor() as executor:
         for name, plan in plans.items():
             try:

@@ -17,6 +17,7 @@ from ..protocol.results import (
     as_text,
     check_free,
     check_kind,
+    manifest,
     read_record,
     write_folder,
 )
@@ -47,7 +48,7 @@ def sweep(
         if shared_runs.exists():  # they are pickles, so only this sweep's own are ever opened
             shutil.rmtree(shared_runs)
         check_free(out, ["runs.csv", "claims.csv", "points.csv", "sweep.json"])
-        check_free(out / "report", ["report.html", "report.ipynb"])
+        check_free(out / "report", ["report.html", "report.ipynb", *manifest(out / "report")])
         missing = [point for point in plan.points if not point.is_done(out)]
         progress = {"total": len(plan.points), "initial": len(plan.points) - len(missing), "disable": None}
         with tqdm(desc=plan.notebook.name, unit="point", smoothing=0, **progress) as bar:

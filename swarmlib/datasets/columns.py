@@ -1,20 +1,24 @@
-"""Which columns are features, and which are set aside."""
+"""Which columns are measurements. Their values decide; where those leave doubt, a whole word of the name does."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
-from .layout import Table
+from .table import Table
 
-_IDENTIFIER = re.compile(
-    r"(?i:(.*[ _.-])?(id|uuid)|id[ _.-].*|unnamed: \d+)|.*[a-z](Id|ID)|.*(编号|序号|学号)"
+# The last word of a name, or the word before a last "number", says what a column is.
+CODES = (
+    "id uuid code zip zipcode postcode plz phone telephone tel fax mobile account barcode sku ean isbn serial"
 )
-_COUNTER = re.compile(r"(?i)|#|index|idx|row|key|code|.*id|(.*[ _.-])?(no|nr|num|number)\.?")
-_DATE = re.compile(r"(?i)(.*[ _.-])?(date|datetime|timestamp)|.*日期")
-_EIGHT_DIGIT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
-_CLASSES = re.compile(r"(?i)class|label|target|cluster|cluster_input")
+OWNERS = "subject patient participant respondent customer employee student sample order invoice"
+COUNTERS = "index idx row key"
+CLASSES = "class label target cluster group category"
+MEASURES = "age count dose grade level rating score size visits"
+EIGHT_DIGIT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
+Names = Sequence[str | int] | str | int | None
 
 
 def find_column(table: Table, wanted: str | int) -> int:
@@ -35,79 +39,138 @@ def find_column(table: Table, wanted: str | int) -> int:
     )
 
 
-def choose_features(
-    table: Table, values: dict[int, np.ndarray], label_at: int | None, asked: Sequence[str | int] | None
-) -> tuple[list[int], dict[str, str]]:
-    """The features' positions, and why each other column is set aside. `values` has the columns of numbers."""
+def find_columns(table: Table, wanted: Names) -> list[int]:
+    names = [] if wanted is None else [wanted] if isinstance(wanted, str | int) else wanted
+    return list(dict.fromkeys(find_column(table, name) for name in names))
+
+
+class Column:
+    """One column of numbers. `reason` says why it is no measurement, or else `doubt` what it might be."""
+
+    def __init__(self, table: Table, j: int, values: np.ndarray) -> None:
+        self.known = values[~gaps] if (gaps := np.isnan(values)).any() else values
+        self.typed, self.name = list(filter(None, table.head[j])), table.given[j].strip()
+        self.leads, self.has_header = j == 0, bool(table.layout.given)
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name).replace("#", " no").lower()
+        self.words = re.findall(r"[^\W\d_]+", re.sub(r"\(.*\)|\[.*\]", "", spaced)) or [""]
+        self.reason = self.doubt = None
+        if not len(self.known) or (self.has_header and not self.name and gaps.mean() > 0.5):
+            self.reason = "mostly empty"
+        elif np.ptp(self.known) == 0:
+            self.reason = "constant"
+        elif self.is_timestamp():
+            self.reason = "dates"
+        elif not (self.known[:100] % 1).any() and (self.known == self.known.round()).all():
+            self.distinct, self.steps = len(pd.unique(self.known)), np.diff(self.known)
+            self.reason = self.by_values() or self.by_name()
+            self.doubt = None if self.reason else self.suspicion()
+
+    def by_values(self) -> str | None:
+        n, low, high, counting = len(self.known), self.known.min(), self.known.max(), (self.steps == 1).mean()
+        if (counting == 1 and n > 3) or (counting > 0.9 and self.distinct >= 20):
+            return "a row number"
+        if self.typed and all(map(EIGHT_DIGIT_DATE.fullmatch, self.typed)):
+            return "dates"
+        if self.distinct == n and n * n > 14 * (high - low):  # so many measurements so close would repeat
+            return "an identifier"
+        if any(re.fullmatch(r"0\d{3,}", cell) for cell in self.typed) and self.is_one_length():
+            return "codes, with leading zeros"
+        if low >= 1e8 and self.is_one_length() and not self.is_rounded():
+            return "long codes"
+        in_blocks = 1 + np.count_nonzero(self.steps) == self.distinct <= n / 8
+        if (
+            in_blocks
+            and low in (0, 1)
+            and high < 2 * self.distinct
+            and not {*self.words} & {*MEASURES.split()}
+        ):
+            return "classes, in sorted blocks"
+        return None
+
+    def by_name(self) -> str | None:
+        *before, last = self.words
+        numbered, unique = (
+            bool(before) and last in ("number", "num", "no", "nr"),
+            self.distinct == len(self.known),
+        )
+        noun = before[-1] if numbered else last
+        if "per" in self.words:  # calls per phone
+            return None
+        identifies = [
+            noun in CODES.split() or self.words[0] == "id" or self.name.endswith(("编号", "序号", "学号")),
+            noun in OWNERS.split() and (numbered or unique or not before),
+            unique and (last in ("no", "nr") or (noun in COUNTERS.split() and not before)),
+            self.leads
+            and self.has_header
+            and re.fullmatch(r"(?i)|index|unnamed: 0", self.name),  # R and pandas
+            self.leads and not self.has_header and self.is_varied() and np.median(self.known) >= 1e5,
+        ]
+        if any(identifies):
+            return "an identifier"
+        if {"year", "yr"} & {*self.words} and self.are_years():
+            return "years"
+        few = self.distinct <= max(20, len(self.known) / 5)
+        return (
+            "named like classes"
+            if few and (noun in CLASSES.split() or self.name == "cluster_input")
+            else None
+        )
+
+    def suspicion(self) -> str | None:
+        if self.are_years():
+            return "years"
+        orderly = (self.steps > 0).all() or (self.known.min() >= 1e4 and self.is_one_length())
+        return "codes" if self.is_varied() and orderly else None
+
+    def is_timestamp(self) -> bool:
+        """Spreadsheets count days, and computers seconds. But "spend to date" is an amount."""
+        named = self.words[-1] in ("date", "datetime", "timestamp") or self.name.endswith("日期")
+        return named and "to" not in self.words and self.known.min() >= 10_000
+
+    def are_years(self) -> bool:
+        return self.known.min() >= 1800 and self.known.max() <= 2100
+
+    def is_one_length(self) -> bool:
+        lengths = [len(cell) for cell in self.typed if cell.isdecimal()]
+        return bool(lengths) and np.bincount(lengths).max() >= 0.95 * len(lengths)
+
+    def is_rounded(self) -> bool:
+        """As amounts often are, and codes are not. A float itself rounds those that are longer."""
+        return (self.known % 100 == 0).mean() > 0.5 and self.known.max() < 2**53
+
+    def is_varied(self) -> bool:
+        return self.distinct > 0.8 * len(self.known) > 5 and not self.is_rounded()
+
+
+def judge_columns(table: Table, values: dict[int, np.ndarray]) -> tuple[dict[int, str], dict[int, str]]:
+    """Why each column that is no measurement is none, and what each doubtful one might be."""
+    judged = {j: Column(table, j, own) for j, own in values.items()}
     reasons = {
-        j: _reason(table, j, values[j])
-        if j in values
-        else "text or dates"
-        if any(r[j] for r in table.rows)
-        else "empty"
+        j: "text or dates" if any(table.head[j]) else "empty"
         for j in range(len(table.names))
-        if j != label_at
+        if j not in values
     }
-    if asked is None:
-        used = [j for j, reason in reasons.items() if not reason]
-    else:
-        named = [asked] if isinstance(asked, str | int) else asked
-        used = list(dict.fromkeys(find_column(table, name) for name in named))
-    for j in used:
-        if j not in values:
-            problem = (
-                "is the label, so it cannot also be a feature" if j == label_at else "does not hold numbers"
-            )
-            raise ValueError(f"The column {table.names[j]!r} {problem}.")
-    set_aside = {table.names[j]: reason or "not asked for" for j, reason in reasons.items() if j not in used}
+    reasons |= {j: column.reason for j, column in judged.items() if column.reason}
+    return reasons, {j: column.doubt for j, column in judged.items() if column.doubt}
+
+
+def choose_features(
+    table: Table, reasons: dict[int, str], label_at: int | None, features: Names, ignore: Names
+) -> tuple[list[int], dict[str, str]]:
+    """The features' positions, and why each other column is set aside."""
+    ignored = dict.fromkeys(find_columns(table, ignore), "ignored")
+    used = (
+        [j for j in table.numeric if j not in reasons] if features is None else find_columns(table, features)
+    )
+    used, reasons = [j for j in used if j not in ignored], reasons | ignored
+    for j in set(used) - set(table.numeric):
+        problem = "is the label, so it cannot also be a feature" if j == label_at else "does not hold numbers"
+        raise ValueError(f"The column {table.names[j]!r} {problem}.")
+    others = sorted(set(range(len(table.names))) - {*used, label_at})
+    set_aside = {table.names[j]: reasons.get(j, "not asked for") for j in others}
     if not used:
         listed = ", ".join(f"{name!r} ({reason})" for name, reason in set_aside.items())
         raise ValueError(
-            f"The table has no numbers to cluster. Set aside: {listed}. --features overrides that."
+            f"The table has no numbers to cluster. Set aside: {listed}. `features` overrides that."
         )
     return used, set_aside
-
-
-def _reason(table: Table, j: int, values: np.ndarray) -> str | None:
-    """Why a column of numbers is no feature, if it is none."""
-    name, known = table.given_names[j] if table.given_names else "", values[~np.isnan(values)]
-    whole = (known % 1 == 0).all()
-    distinct, steps = whole and len(np.unique(known)) == len(values), np.diff(values)
-    consecutive = (steps == 1).all() or (j == 0 and np.ptp(values) == len(values) - 1)
-    if _IDENTIFIER.fullmatch(name):
-        return "an identifier"
-    if distinct and consecutive and len(values) > 3:
-        return "a row number"
-    index = table.given_names and whole and j == 0 and name.lower() in ("", "index")
-    leads = j == 0 and len(values) > 20 and ((steps > 0).all() or (not name and known.min() >= 1000))
-    if index or (distinct and (leads or _COUNTER.fullmatch(name))):
-        return "an identifier"
-    if _DATE.fullmatch(name) or all(_EIGHT_DIGIT_DATE.fullmatch(row[j]) for row in table.rows if row[j]):
-        return "dates"
-    if whole and _CLASSES.fullmatch(name):
-        return "named like classes"
-    return "constant" if len(known) and np.ptp(known) == 0 else None
-
-
-def complete(
-    table: Table, X: np.ndarray, used: list[int], missing: str
-) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """The features without gaps, which rows of the table they are, and what was done."""
-    gaps = np.isnan(X)
-    whole = ~gaps.any(axis=1)
-    if whole.all():
-        return X, whole, []
-    if missing == "skip" and whole.any():
-        return X[whole], whole, [f"Left {(~whole).sum()} row(s) with an empty or mistyped number unlabelled."]
-    if missing == "median" and not gaps.all(axis=0).any():
-        filled = np.where(gaps, np.nanmedian(X, axis=0), X)
-        note = f"Filled {gaps.sum()} cell(s) with their column's median."
-        return filled, np.ones(len(X), dtype=bool), [note]
-    i, q = np.argwhere(gaps)[0]
-    cell = table.rows[i][used[q]]
-    fault = f"holds {cell!r}, which is not a number" if cell else "is empty"
-    more = f" (and {gaps.sum() - 1} more cells)" if gaps.sum() > 1 else ""
-    raise ValueError(
-        f"Row {table.numbers[i]}, column {table.names[used[q]]!r} {fault}{more}. "
-        "Mend it, or use the `missing` option of swarmlib cluster or load: skip or median."
-    )

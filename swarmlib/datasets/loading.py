@@ -1,20 +1,23 @@
-"""From a file's cells to a data set."""
+"""From a table to a data set: its features, its rows of data, and its classes."""
 
+import csv
 import os
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
+from ..protocol.parameters import READING
 from ..protocol.sources import DATA, find_source
 from ..settings import check
-from .cells import read_cells
-from .columns import choose_features, complete, find_column
-from .layout import find_table, mostly_numbers
-from .numbers import as_number, decimal_mark
+from .cells import Frame
+from .columns import Names, choose_features, find_column, judge_columns
+from .numbers import as_text, is_error
+from .table import Table, open_cells
+from .totals import Totals
 
 Scale = Literal["standard", "minmax", "none"]
 Missing = Literal["error", "skip", "median"]
@@ -31,7 +34,7 @@ class Dataset:
     n_clusters: int | None = None  # for repeated runs; None means the number of classes
     set_aside: dict[str, str] = field(default_factory=dict)  # columns that are no features, and why
     notes: list[str] = field(default_factory=list)  # how the file was read
-    cells: dict[str, list[str]] = field(default_factory=dict)  # every column of the file, as text
+    table: Table | None = None  # has every cell of the file
     kept: np.ndarray = field(default_factory=lambda: np.ones(0, bool))  # which of its rows are in X
 
     @property
@@ -55,58 +58,113 @@ class Dataset:
 
 
 def load(
-    source: str | os.PathLike,
+    source: str | os.PathLike | pd.DataFrame,
     label: str | int | None = None,
-    features: Sequence[str | int] | None = None,
+    features: Names = None,
     missing: Missing = "error",
     decimal: Literal["point", "comma"] | None = None,
     header: bool | None = None,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    ignore: Names = None,
 ) -> Dataset:
-    """Load a bundled data set by name, or a CSV, TSV or Excel file.
+    """Load a bundled data set by name, a text table, a workbook, an ARFF file or a DataFrame.
 
     Parameters
     ----------
     label : the column of classes, by name in any letter case or by position from 1. It is never a feature.
-    features : the columns to use. By default, all that hold numbers, except identifiers, dates and constants.
+    features, ignore : the columns to use, and those to leave out. By default, all that hold measurements.
     missing : for an empty or mistyped number: raise an "error", "skip" the row, or fill in the "median".
-    decimal, header : only needed where the file leaves them open, in which case an error says so.
+    sheet : by name or by position from 1. By default, the visible one with the most filled cells.
+    decimal, header, separator, encoding : only needed where the file leaves them open, or is misread.
     """
-    check("missing", missing, Missing)
-    check("decimal", decimal, Literal["point", "comma"] | None)
-    kind, name, address = find_source(source)
-    cells = read_cells(DATA / f"{name}.csv" if kind == "bundled" else Path(address))
-    table = find_table(cells, header)
-    label = len(table.names) if label is None and kind == "bundled" else label
-    label_at = None if label is None else find_column(table, label)
-    columns = [list(column) for column in zip(*table.rows)]
-    numeric = [j for j, column in enumerate(columns) if j != label_at and mostly_numbers(column)]
-    numbered_cells = ((number, row[j]) for number, row in zip(table.numbers, table.rows) for j in numeric)
-    mark = decimal or decimal_mark(numbered_cells, cells.separator)
-    values = {j: np.array([as_number(cell, mark) for cell in columns[j]]) for j in numeric}
-    used, set_aside = choose_features(table, values, label_at, features)
-    X, kept, mended = complete(table, np.column_stack([values[j] for j in used]), used, missing)
-    if (
-        label_at is not None
-        and (blank := np.flatnonzero(kept & (np.array(columns[label_at], object) == ""))).size
-    ):
-        where = f"Row {table.numbers[blank[0]]}, column {table.names[label_at]!r}"
-        raise ValueError(f"{where} has no class. Fill it in, or name no label column.")
+    options = {"missing": missing, "decimal": decimal, "header": header, "sheet": sheet}
+    for option, value in (options | {"separator": separator, "encoding": encoding}).items():
+        check(option, value, READING[option])
+    kind, name, address = (
+        ("frame", "DataFrame", "") if isinstance(source, pd.DataFrame) else find_source(source)
+    )
+    try:
+        path = DATA / f"{name}.csv" if kind == "bundled" else Path(address)
+        table = Table(
+            Frame(source) if kind == "frame" else open_cells(path, sheet, separator, encoding), header
+        )
+        label = len(table.names) if label is None and kind == "bundled" else label
+        label_at = None if label is None else find_column(table, label)
+        cells, values = table.read(decimal, label_at)
+    except (UnicodeError, LookupError, csv.Error) as error:
+        hint = "" if isinstance(error, csv.Error) else " Name its encoding with the option `encoding`."
+        raise ValueError(f"{name} cannot be read as a table: {error}.{hint}") from error
 
-    notes = [f"Read as {cells.origin}."]
-    notes += ["It has decimal commas."] * (mark == "comma") + ["It has no header."] * (not table.given_names)
-    notes += [f"Passed over {table.title_rows} line(s) above the table."] * bool(table.title_rows) + mended
-    grouped = re.compile(rf"[+-]?\d{{1,3}}{'[.]' if mark == 'comma' else ','}\d{{3}}")
-    for j in used:  # such a cell could be a decimal, were it not for the rest of the file
-        if cell := next(filter(grouped.fullmatch, columns[j]), None):
-            notes.append(f"In {table.names[j]}, {cell} is read as {as_number(cell, mark):.0f}.")
-    for j in used if mark == "comma" else ():  # the features are written back with decimal points
-        pairs = zip(columns[j], np.isnan(values[j]))
-        columns[j] = [cell if bad else cell.replace(".", "").replace(",", ".") for cell, bad in pairs]
-    y = None if label_at is None else _classes(columns[label_at])[kept]
+    reasons, doubts = judge_columns(table, values)
+    is_data = _without_totals(table, cells, {j: own for j, own in values.items() if j not in reasons})
+    if not is_data.all():
+        reasons, doubts = judge_columns(table, {j: own[is_data] for j, own in values.items()})
+    used, set_aside = choose_features(table, reasons, label_at, features, ignore)
+    for j in sorted(set(used) & set(doubts)) if features is None else ():
+        table.notes.append(
+            f"{table.names[j]} is used, but may hold {doubts[j]}; the option `ignore` leaves it out."
+        )
+    X = np.empty((len(cells), len(used)))
+    for start in range(0, len(X), 4096):  # in slices that stay in the cache
+        X[start : start + 4096] = np.array([values[j][start : start + 4096] for j in used]).T
+    kept = _complete(table, cells, X, is_data, used, missing)
+    y = None if label_at is None else _classes(cells[label_at][kept], table.names[label_at])
     names = [table.names[j] for j in used]
-    return Dataset(name, X, y, names, None, set_aside, notes, dict(zip(table.names, columns)), kept)
+    return Dataset(name, X if kept.all() else X[kept], y, names, None, set_aside, table.notes, table, kept)
 
 
-def _classes(column: list[str]) -> np.ndarray:
-    whole = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", cell) for cell in set(column))
-    return np.array(column, dtype=object).astype(np.int64 if whole else object)
+def _without_totals(table: Table, cells: pd.DataFrame, measured: dict[int, np.ndarray]) -> np.ndarray:
+    """Which rows are data. The others are noted."""
+    totals, is_data = Totals(table, cells, measured).found if measured else {}, np.ones(len(cells), bool)
+    for kind in dict.fromkeys(totals.values()):
+        rows = [str(table.numbers[i]) for i in sorted(totals) if totals[i] == kind]
+        listed = ", ".join(rows[:20]) + f" and {len(rows) - 20} more" * (len(rows) > 20)
+        table.notes.append(
+            f"Not clustered, as the {kind} of other rows: row{'s' * (len(rows) > 1)} {listed}."
+        )
+    is_data[list(totals)] = False
+    return is_data
+
+
+def _complete(
+    table: Table, cells: pd.DataFrame, X: np.ndarray, is_data: np.ndarray, used: list[int], missing: str
+) -> np.ndarray:
+    """Deal with the gaps in X, and return which of its rows to keep."""
+    gaps = np.isnan(X)
+    gaps[~is_data] = False
+    if not gaps.any():
+        return is_data
+    if missing == "skip" and (whole := is_data & ~gaps.any(axis=1)).any():
+        table.notes.append(
+            f"Left {sum(is_data & ~whole)} row(s) with an empty or mistyped number unlabelled."
+        )
+        return whole
+    faults, advice = np.argwhere(gaps), "use the option `missing`: skip or median"
+    if missing == "median":  # a broken formula is no missing measurement; in text, #N/A is how one is written
+        usual = "#N/A" if table.source.separator else ""
+        texts = np.concatenate([cells[j][gaps[:, q]].map(as_text) for q, j in enumerate(used)])
+        broken = np.array([is_error(text) and text.strip() != usual for text in texts])
+        faults, advice = np.argwhere(gaps.T)[broken, ::-1], "set the option `missing` to skip"
+        if not len(faults):
+            np.copyto(X, np.nanmedian(X[is_data], axis=0), where=gaps)
+            table.notes.append(f"Filled {gaps.sum()} cell(s) with their column's median.")
+            return is_data
+    i, q = faults[0]
+    cell = as_text(cells.iat[i, used[q]]).strip()
+    fault = f"holds {cell!r}, which is not a number" if cell else "is empty"
+    more = f" (and {len(faults) - 1} more cells)" * (len(faults) > 1)
+    raise ValueError(
+        f"Row {table.numbers[i]}, column {table.names[used[q]]!r} {fault}{more}. Mend it, or {advice}."
+    )
+
+
+def _classes(column: pd.Series, name: str) -> np.ndarray:
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    texts = np.array([as_text(cell).strip() for cell in distinct], dtype=object)
+    if (blank := np.array([not text or is_error(text) for text in texts])[codes]).any():
+        where = f"Row {column.index[blank.argmax()]}, column {name!r}"
+        raise ValueError(f"{where} has no class. Fill it in, or name no label column.")
+    whole = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", text) for text in texts)
+    return texts.astype(np.int64 if whole else object)[codes]

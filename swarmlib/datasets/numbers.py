@@ -3,60 +3,88 @@
 import math
 import re
 from collections.abc import Iterable
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
 
-MISSING = {"", "?", "-", "--", ".", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"}
-_MARKS = {"point": (".", ","), "comma": (",", ".")}
+import numpy as np
+import pandas as pd
+
+MISSING = {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "nil"}
+MISSING |= {"nd", "n.d.", "n/d", "k.a.", "missing", "bdl", "lod", "inf", "-inf"}
+SIGNS = {"point": ".", "comma": ","}
+GROUPS = {"point": ",", "comma": "."}
 _PATTERNS = {
-    name: re.compile(
-        rf"[+-]?(\d+|[1-9]\d{{0,2}}([{group}' ]\d{{3}})+|(?=[{mark}]\d))([{mark}]\d*)?([eE][+-]?\d+)?"
+    mark: re.compile(
+        rf"[+-]?(\d+|[1-9]\d{{0,2}}([{GROUPS[mark]}' ]\d{{3}})+|(?=[{sign}]\d))([{sign}]\d*)?([eE][+-]?\d+)?"
     )
-    for name, (mark, group) in _MARKS.items()
+    for mark, sign in SIGNS.items()
 }
-_TO_PLAIN = {
-    name: str.maketrans({mark: ".", group: "", "'": "", " ": ""}) for name, (mark, group) in _MARKS.items()
-}
-_LOOKALIKES = str.maketrans("\u2212\u00a0\u202f\u2019\uff0e", "-  '.")
-_CURRENCY = re.compile(r" ?[$€£¥] ?")
+_TO_PLAIN = {mark: str.maketrans(sign, ".", GROUPS[mark] + "' ") for mark, sign in SIGNS.items()}
+_LOOKALIKES = str.maketrans("\u2212\u00a0\u202f\u2009\u2019\uff0e", "-   '.")
+_CURRENCY = re.compile(r" ?[$€£¥₹₩₽] ?")
 
 
-def as_number(cell: str, decimal: str) -> float:
+def as_text(cell: Any) -> str:
+    """A cell that a workbook or a DataFrame stores as something else, with all its digits."""
+    if isinstance(cell, bool | np.bool_):
+        return str(cell).upper()
+    if pd.isna(cell) is True:
+        return ""
+    if isinstance(cell, float | np.floating) and not re.search(r"inf|e[+-][3-9]\d|e.\d{3}", str(cell)):
+        return f"{Decimal(str(cell)):f}".removesuffix(".0")  # a long code must not get an exponent
+    return str(cell)
+
+
+@lru_cache(2**15)
+def as_number(cell: str, mark: str) -> float:
     """The cell's value, or NaN if it is not a finite number."""
-    cell = cell if cell.isascii() else cell.translate(_LOOKALIKES)
-    if not _PATTERNS[decimal].fullmatch(cell):  # spreadsheets save money and percentages as they show them
-        bare = _CURRENCY.sub("", cell, count=1).removesuffix("%").strip()
-        shown = bare != cell and _PATTERNS[decimal].fullmatch(bare)
-        return as_number(bare, decimal) / (100 if cell.endswith("%") else 1) if shown else math.nan
-    value = float(cell.translate(_TO_PLAIN[decimal]))
+    cell, factor = cell.translate(_LOOKALIKES).strip(), 1
+    if not _PATTERNS[mark].fullmatch(cell):  # spreadsheets save money and percentages as they show them
+        cell = _CURRENCY.sub("", cell, count=1)
+        if negative := re.fullmatch(r"\((.+)\)|(.+)-", cell):  # an accountant's minus
+            cell = "-" + (negative[1] or negative[2])
+        if cell.endswith("%"):
+            cell, factor = cell[:-1].strip(), 100
+        if not _PATTERNS[mark].fullmatch(cell):
+            return math.nan
+    value = float(cell.translate(_TO_PLAIN[mark])) / factor
     return value if math.isfinite(value) else math.nan
 
 
+def readings(cell: str) -> dict[str, float]:
+    """Its value under each mark that gives one."""
+    return {mark: value for mark in SIGNS if not math.isnan(value := as_number(cell, mark))}
+
+
 def is_number(cell: str) -> bool:
-    return any(not math.isnan(as_number(cell, decimal)) for decimal in _MARKS)
+    return not math.isnan(as_number(cell, "point")) or not math.isnan(as_number(cell, "comma"))
+
+
+def is_error(cell: str) -> bool:
+    """A spreadsheet's, such as #REF!."""
+    return bool(re.fullmatch(r"#(N/A|[^\s#]+[!?])", cell.strip()))
 
 
 def is_missing(cell: str) -> bool:
-    return cell.lower() in MISSING
+    return (
+        cell.strip().lower() in MISSING
+        or is_error(cell)
+        or bool(re.match(r"\s*[<>] ?([\d.,]+|LO[DQ])$", cell))
+    )
 
 
-def decimal_mark(cells: Iterable[tuple[int, str]], separator: str | None) -> str:
-    """Which mark the numbers use, from those that can be read in only one way. `cells` come with row numbers."""
-    if separator is None:  # Excel stores numbers, not their spelling
-        return "point"
-    votes, open_case = {"point": 0, "comma": 0}, None
-    for row, cell in cells:
-        if "." in cell or "," in cell:
-            readable = [decimal for decimal in votes if not math.isnan(as_number(cell, decimal))]
-            if len(readable) == 1:
-                votes[readable[0]] += 1
-            elif readable and ("," in cell) != (separator == ";"):  # semicolons go with decimal commas
-                open_case = open_case or (row, cell)
-        if max(votes.values()) > 1000:
-            break
-    if any(votes.values()):
-        return max(votes, key=lambda decimal: votes[decimal])
-    if open_case:
-        raise ValueError(
-            f"Row {open_case[0]} has {open_case[1]!r}, which may be a decimal or a number of thousands. "
-            "Name the decimal mark with the `decimal` option of swarmlib cluster or load: point or comma."
-        )
-    return "comma" if separator == ";" else "point"
+def mostly_numbers(cells: Iterable[str]) -> bool:
+    numbers = [is_number(cell) for cell in cells if is_number(cell) or not is_missing(cell)]
+    return 2 * sum(numbers) >= len(numbers) > 0
+
+
+def as_numbers(cells: np.ndarray, mark: str) -> np.ndarray:
+    """Of a column of text, in which some cells may be stored numbers. pandas reads the plain ones."""
+    plain = [cell if not isinstance(cell, bool) else "" for cell in cells]
+    if mark == "comma":
+        plain = [c.replace(".", "?").replace(",", ".") if isinstance(c, str) else c for c in plain]
+    values = np.array(pd.to_numeric(np.array(plain, object), errors="coerce"), dtype=float)
+    for i in np.flatnonzero(~np.isfinite(values)):
+        values[i] = as_number(cells[i], mark) if isinstance(cells[i], str) else math.nan
+    return values

@@ -35,10 +35,19 @@ SHARED: dict[str, Any] = {
     "thresholds": Literal["usual", "lenient", "strict"],
     "verdicts_only": bool,
     "dim": Annotated[int, Range(2, 10_000)],
-    "features": list[str | Count] | None,
-    "header": bool | None,
     "sweep_dir": str | None,
     "readings_dir": str | None,
+}
+# How to read a user's file. A notebook with `datasets` takes these without declaring them.
+READING: dict[str, Any] = {
+    "features": list[str | Count] | None,
+    "ignore": list[str | Count] | None,
+    "missing": Literal["error", "skip", "median"],
+    "decimal": Literal["point", "comma"] | None,
+    "header": bool | None,
+    "sheet": str | Count | None,
+    "separator": str | None,
+    "encoding": str | None,
 }
 WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None, "null": None}
 _NUMBER = r"(-?\d[\d._]*(?:e[-+]?\d+)?|-?inf)"
@@ -54,12 +63,17 @@ class Parameters:
         for name, default, comment in _assignments(cell):
             self.defaults[name], self.rules[name] = default, _rule(name, default, comment)
             self.with_settings += [name] * (f"{name}__" in comment)
+        if "datasets" in self.defaults:
+            self.rules = READING | self.rules
 
     def is_setting(self, name: str) -> bool:
         return any(name.startswith(f"{holder}__") for holder in self.with_settings)
 
+    def takes(self, name: str) -> bool:
+        return name in self.rules or self.is_setting(name)
+
     def check_names(self, names: Iterable[str]) -> None:
-        check_names([name for name in names if not self.is_setting(name)], self.defaults)
+        check_names([name for name in names if not self.takes(name)], self.rules)
 
     def source(self, name: str) -> Source:
         """A default data set that is neither bundled nor a file name is one that the notebook makes."""
@@ -118,6 +132,8 @@ def _assignments(cell: str) -> Iterator[tuple[str, Any, str]]:
 def _rule(name: str, default: Any, comment: str) -> Any:
     if name in SHARED:
         return SHARED[name] | None if default is None else SHARED[name]
+    if name in READING and default in (None, "error"):
+        return READING[name]
     items = [] if default is None else list(default) if isinstance(default, list | tuple) else [default]
     kinds = {type(item) for item in items}
     rule: Any = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else None

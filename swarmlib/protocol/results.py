@@ -1,20 +1,24 @@
-"""Writing a results folder: whole or not at all, and never over a file that is not ours."""
+"""Writing a results folder: whole or not at all, and never over a file that the user made or changed."""
 
+import hashlib
 import json
 import os
 import re
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 FORMAT_VERSION = 1
 RECORD = "run.json"  # written last, so a folder that has it is whole
 MANIFEST = ".swarmlib-files.json"  # the name and size of every file that we wrote
+DIGESTS = ".swarmlib-digests.json"  # and what each may hold, if nobody has changed it
 STAGING = ".swarmlib-staging"
 SHARED_RUNS = "SWARMLIB_SHARED_RUNS"  # the variable that tells a kernel where its sweep keeps those
 PROGRESS = "SWARMLIB_PROGRESS"  # the one that tells it that a command passes its bars on
 VERDICTS = ("reproduced", "partly", "not reproduced", "inconclusive", "untestable", "not run")
-_SIGNED_NUMBER = re.compile(r"[+-][$€£¥]?[\d.,]*([eE][+-]?\d+)?%?")
+_UNIT = r"(?:\s?[$€£¥₹₩₽%]\s?)?"
+_SIGNED_NUMBER = re.compile(rf"\s*[+-]{_UNIT}(?:[\d.,]|(?<=\d)[\s'’]\d{{3}})*(?:[eE][+-]?\d+)?{_UNIT}\s*")
 
 
 def manifest(folder: Path) -> dict[str, int]:
@@ -27,6 +31,29 @@ def manifest(folder: Path) -> dict[str, int]:
 def _stays_inside(name: str) -> bool:
     anchored = os.path.isabs(name) or os.path.splitdrive(name)[0]
     return not anchored and ".." not in name.replace("\\", "/").split("/")
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _digests(folder: Path) -> dict[str, list[str]]:
+    return json.loads((folder / DIGESTS).read_bytes()) if (folder / DIGESTS).is_file() else {}
+
+
+def changed(folder: Path, names: Iterable[str] | None = None) -> list[str]:
+    """Those of our files that someone has changed since we wrote them. An emptied one holds nobody's work."""
+    sizes, digests = manifest(folder), _digests(folder)
+
+    def differs(name: str) -> bool:
+        if not (path := folder / name).is_file() or not (now := path.stat()).st_size:
+            return False
+        if name in digests:
+            return _digest(path.read_bytes()) not in digests[name]
+        # The first release kept no digests.
+        return now.st_size != sizes[name] or now.st_mtime > (folder / MANIFEST).stat().st_mtime + 2
+
+    return [name for name in (sizes if names is None else names) if name in sizes and differs(name)]
 
 
 def is_whole(folder: Path) -> bool:
@@ -74,42 +101,88 @@ def check_free(folder: Path, names: Iterable[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK):
         raise PermissionError(f"{folder} is not writable.")
-    ours = manifest(folder)
-    for name in names:
-        if name not in ours and os.path.lexists(folder / name):
-            raise FileExistsError(
-                f"{folder / name} was not written by swarmlib. Move it, or choose another folder."
-            )
+    ours, names = manifest(folder), list(names)
+    faults = [
+        f"{folder / n} was not written by swarmlib"
+        for n in names
+        if n not in ours and os.path.lexists(folder / n)
+    ]
+    for fault in faults + [
+        f"{folder / name} was changed since swarmlib wrote it" for name in changed(folder, names)
+    ]:
+        raise FileExistsError(f"{fault}. Move it, or choose another folder.")
 
 
 def check_results_folder(folder: Path, notebook: str, *more_names: str) -> None:
-    """Fail before a notebook runs if its results, and `more_names` beside them, could not be written."""
+    """Fail before a notebook runs if its results, or `more_names` beside them, could not be written."""
     check_kind(folder, notebook)
     check_free(folder, ["runs.csv", "curves.csv", "claims.csv", RECORD, *more_names])
 
 
 def write_folder(folder: Path, files: dict[str, bytes], keep_others: bool = False) -> None:
-    """Put `files` into the folder, and remove our earlier files unless `keep_others`.
+    """Put `files` into the folder and, unless `keep_others`, remove our earlier ones that nobody has changed.
 
-    Everything reaches the disk under other names first, so a failure or a full disk leaves the old results.
+    Everything reaches the disk under other names first, and a failure puts the old results back.
     """
     check_free(folder, files)
-    old, staging = manifest(folder), folder / STAGING
-    sizes = {name: len(content) for name, content in files.items()}
-    moves = [(MANIFEST, as_json(old | sizes)), *sorted(files.items(), key=lambda file: file[0] == RECORD)]
-    if not keep_others:
-        moves.append((MANIFEST, as_json(sizes)))
-    staging.mkdir(exist_ok=True)
+    old, digests = manifest(folder), _digests(folder)
+    sizes, new = (
+        {name: len(content) for name, content in files.items()},
+        {n: [_digest(c)] for n, c in files.items()},
+    )
+    stale = set() if keep_others else set(old) - set(files) - set(changed(folder, set(old) - set(files)))
+    # While the files are being moved, either content is ours.
+    either = {
+        name: [*own, *(_digest(p.read_bytes()) for p in [folder / name] if p.is_file())]
+        for name, own in new.items()
+    }
+    steps: list[tuple[str, bytes | None]] = [
+        (DIGESTS, as_json(digests | either)),
+        (MANIFEST, as_json(old | sizes)),
+    ]
+    steps += [(name, None) for name in {RECORD} & set(files) | stale]
+    steps += sorted(files.items(), key=lambda file: file[0] == RECORD)
+    steps += (
+        [(DIGESTS, as_json(digests | new))]
+        if keep_others
+        else [(DIGESTS, as_json(new)), (MANIFEST, as_json(sizes))]
+    )
+    (staging := folder / STAGING).mkdir(exist_ok=True)
     try:
-        for number, (name, content) in enumerate(moves):
-            (folder / name).parent.mkdir(exist_ok=True)
+        _carry_out(folder, staging, steps)
+    finally:
+        shutil.rmtree(staging)
+
+
+def _carry_out(folder: Path, staging: Path, steps: list[tuple[str, bytes | None]]) -> None:
+    """Write or, for None, remove each file in turn. If one fails, such as one that Excel has open, undo all."""
+    backups = {name: staging / f"old {number}" for number, (name, _) in enumerate(steps)}
+    for name, backup in backups.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        if (folder / name).is_file():
+            shutil.copy2(folder / name, backup)
+    for number, (_, content) in enumerate(steps):
+        if content is not None:
             with open(staging / str(number), "wb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-        for name in ({RECORD} & set(sizes)) | (set() if keep_others else set(old) - set(sizes)):
-            (folder / name).unlink(missing_ok=True)
-        for number, (name, _) in enumerate(moves):
-            os.replace(staging / str(number), folder / name)
-    finally:
-        shutil.rmtree(staging)
+    touched: dict[str, None] = {}
+    try:
+        for number, (name, content) in enumerate(steps):
+            if content is None:
+                (folder / name).unlink(missing_ok=True)
+            else:
+                os.replace(staging / str(number), folder / name)
+            touched[name] = None
+    except BaseException as error:
+        with suppress(OSError):  # the record comes back only after all that it vouches for
+            for done in sorted(touched, key=lambda name: (name in (MANIFEST, DIGESTS), name == RECORD)):
+                os.replace(backups[done], folder / done) if backups[done].exists() else (
+                    folder / done
+                ).unlink(True)
+        if isinstance(error, PermissionError):
+            raise PermissionError(
+                f"{folder / name} cannot be replaced. Close it in any other program."
+            ) from error
+        raise

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from ..datasets import Dataset, load
 from ..optimize import Problem
 from ..protocol import readings, results
-from ..protocol.parameters import Parameters
+from ..protocol.parameters import READING, Parameters
 from ..protocol.sources import find_source
 from ..settings import choices
 from . import plots
@@ -33,8 +33,8 @@ from .text import say, show_html
 PACKAGES = ("swarm-clustering", "numpy", "scipy", "scikit-learn", "numba", "pandas", "matplotlib")
 
 
-def _declared(namespace: dict[str, Any]) -> Parameters:
-    """The parameters of the running notebook, from the cells that it has run: those that set `output_dir`."""
+def _declared(namespace: dict[str, Any]) -> tuple[Parameters, list[str]]:
+    """The running notebook's parameters, from the cells that set `output_dir`, and the names that were given."""
     injected = [cell for cell in namespace.get("In", []) if cell.startswith("# Parameters\n")]  # by papermill
     cells = [
         c for c in namespace.get("In", []) if c not in injected and "output_dir" in Parameters(c).defaults
@@ -46,8 +46,8 @@ def _declared(namespace: dict[str, Any]) -> Parameters:
     if "output_dir" not in parameters.defaults:
         raise ValueError("Study must follow a notebook's parameters cell, which sets output_dir = None.")
     # papermill only warns of a misspelt name, and then runs the default.
-    parameters.check_names(Parameters("".join(injected[-1:])).defaults)
-    return parameters
+    parameters.check_names(given := Parameters("".join(injected[-1:])).defaults)
+    return parameters, [*(parameters.defaults | given)]
 
 
 class Study:
@@ -63,13 +63,15 @@ class Study:
     def __init__(
         self, name: str, namespace: dict[str, Any], tunable: Iterable[str] = (), aside: Iterable[str] = ()
     ) -> None:
-        self.name, self.parameters = name, _declared(namespace)
-        own = [key for key in namespace if self.parameters.is_setting(key)]
+        self.name, (self.parameters, names) = name, _declared(namespace)
+        own = filter(self.parameters.is_setting, names)
         self.report = {"tunable": [*tunable, *own], "aside": [*aside]}
         self.parameters.check_names(self.report["tunable"])
-        self.settings = self.parameters.resolve(
-            {key: namespace[key] for key in [*self.parameters.defaults, *own]}
-        )
+        self.settings = self.parameters.resolve({key: namespace[key] for key in names})
+        # A parameter of such a name with another rule is the notebook's own.
+        self.reading = {
+            k: v for k, v in self.settings.items() if self.parameters.rules.get(k) == READING.get(k, 0)
+        }
         namespace.update(self.settings)
         self.folder = Path(self.settings["output_dir"]).expanduser() if self.settings["output_dir"] else None
         if self.folder:
@@ -100,10 +102,14 @@ class Study:
         own = {data.name: data for data in generated}
         datasets: list[Dataset] = []
         for source in (find_source(given, own) for given in self.settings["datasets"]):
-            label = self.settings["label"] if source.kind == "file" else None
-            data = own[source.name] if source.kind == "generated" else load(source.address, label)
             if source.kind == "file":
-                say(*own_table.what_was_read(data))
+                say(
+                    *own_table.what_was_read(
+                        data := load(source.address, self.settings["label"], **self.reading)
+                    )
+                )
+            else:
+                data = own[source.name] if source.kind == "generated" else load(source.address)
             scale, n_clusters, seed = (self.settings[key] for key in ("scale", "n_clusters", "seed"))
             datasets.append(own_table.prepared(data, scale, n_clusters, seed, datasets))
             if not (n_clusters or data.n_classes):
@@ -141,7 +147,7 @@ class Study:
         offered = signature(compare).parameters
         given = {k: v for k, v in self.settings.items() if k in offered or self.parameters.is_setting(k)}
         given = {k: v for k, v in given.items() if v is not None or k not in offered}
-        given.update(options, optimizer=optimizer, suite=suite)
+        given.update(self.reading, **options, optimizer=optimizer, suite=suite)
         self.runs[suite] = runs = compare(**given)
         return Comparison(runs)
 

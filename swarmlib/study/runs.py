@@ -74,7 +74,7 @@ def repeat(
     check("methods", methods, Mapping)
     check("problems", problems, Iterable)
     # A worker has no use for a file's text.
-    problems = [replace(p, cells={}) if isinstance(p, Dataset) else p for p in problems]
+    problems = [replace(p, table=None) if isinstance(p, Dataset) else p for p in problems]
     for problem, (name, method) in product(problems, methods.items()):
         check_pairing(name, method, problem)
     one = partial(one_run, [measure] if callable(measure) else measure or [], objective_name)

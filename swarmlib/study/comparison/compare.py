@@ -11,6 +11,7 @@ from ...cluster.problem import Objective, name_of
 from ...datasets import Dataset, load
 from ...datasets.loading import Scale
 from ...optimize import Problem, Walls
+from ...protocol.parameters import READING
 from ...protocol.sources import find_code, find_source
 from ...settings import Natural, PopSize, Range, check
 from ..entrants import configured, gather, settings_of
@@ -56,19 +57,20 @@ def compare(
     functions : a part of the suite, by number or, in "classic", by name.
     datasets, objective, label, n_clusters, scale : the problems of the suite "clustering".
     extras : also run the shift audit, and an ablation of each of the entrants' switches.
-    settings : `optimizer__b=0.5` sets the entrants' `b`.
+    settings : `optimizer__b=0.5` sets the entrants' `b`. The options of `load` apply to files.
     """
     rules = _checked_rules(max_evals, pop_size, walls)
     check("suite", suite, Suite)
     check("seed", seed, Natural)
     check("dim", dim, Annotated[int, Range(2, 10_000)])
     check("n_clusters", n_clusters, Annotated[int, Range(2, 10_000)] | None)
+    reading = {name: settings.pop(name) for name in READING if name in settings}
     functions = [functions] if isinstance(functions, int | str) else functions
     objective, data = from_file(code) if (code := find_code(objective)) else objective, []
     if suite == "clustering":
         if functions is not None:
             raise ValueError("The suite clustering takes datasets, not functions.")
-        data = _tables(datasets, label, n_clusters, scale, seed)
+        data = _tables(datasets, reading | {"label": label}, n_clusters, scale, seed)
         problems = [suites.clustering(d, objective) for d in data]
     elif datasets or label or n_clusters or objective != "distance_sum":
         raise ValueError(
@@ -108,12 +110,12 @@ def _checked_rules(max_evals: Any, pop_size: int, walls: Walls) -> Rules:
     return Rules(int(max_evals), pop_size, walls)
 
 
-def _tables(given: Any, label: Any, n_clusters: int | None, scale: Scale, seed: int) -> list[Dataset]:
+def _tables(given: Any, reading: dict, n_clusters: int | None, scale: Scale, seed: int) -> list[Dataset]:
     given = suites.BEST_KNOWN if given is None else given if isinstance(given, list | tuple) else [given]
     tables: list[Dataset] = []
     for source in given:
-        own = label if not isinstance(source, Dataset) and find_source(source).kind == "file" else None
-        data = source if isinstance(source, Dataset) else load(source, own)
+        bundled = isinstance(source, str) and find_source(source).kind == "bundled"
+        data = source if isinstance(source, Dataset) else load(source, **{} if bundled else reading)
         tables.append(prepared(data, scale, n_clusters, seed, tables))
     return tables
 

@@ -1,7 +1,9 @@
 """For a user's own table: choosing k, choosing what to run, and describing the result."""
 
+import csv
+import io
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
@@ -13,16 +15,19 @@ from ...cluster.core.points import Points
 from ...cluster.memetic import MemeticKMeans
 from ...datasets import Dataset
 from ...metrics import squared_error
+from ...protocol.results import as_text
 from ...rounding import denoised
-from ..formats import as_csv
 
 MOST_CLUSTERS = 10
+MOST_NAMED = 200  # columns, in a summary
 SAMPLE_ROWS = 10_000  # enough to choose k
 AFFORDABLE = 1e11  # steps for one fit, of which a core does some ten thousand million a second
 
 
 def what_was_read(data: Dataset) -> list[str]:
     lines = [f"{data.name}: {len(data.kept)} rows and {data.X.shape[1]} features read.", *data.notes]
+    more = f" and {len(data.feature_names) - MOST_NAMED} more" * (len(data.feature_names) > MOST_NAMED)
+    lines.append(f"Used: {', '.join(data.feature_names[:MOST_NAMED])}{more}.")
     aside = ", ".join(f"{name} ({reason})" for name, reason in data.set_aside.items())
     return [*lines, f"Set aside: {aside}."] if aside else lines
 
@@ -109,9 +114,16 @@ def labelled_csv(data: Dataset, clusters: np.ndarray) -> bytes:
     """Every row of the file, in order, with its cluster. A row that was left out has none."""
     column = np.array([""] * len(data.kept), dtype=object)
     column[data.kept] = clusters.astype(str)
-    earlier = "cluster"
-    while earlier in data.cells:
+    assert data.table, "Only a data set from `load` has its file."
+    names, earlier = data.table.given if data.table.layout.given else data.table.names, "cluster"
+    while earlier in names:
         earlier += "_input"
-    table = pd.DataFrame(data.cells, dtype=object).rename(columns={"cluster": earlier})
-    text = as_csv(table.assign(cluster=column))
+    header = [earlier if name == "cluster" else name for name in names]
+    file = io.TextIOWrapper(content := io.BytesIO(), "utf-8", newline="")
+    rows = chain(
+        [[*header, "cluster"]], ([*row, own] for row, own in zip(data.table.rows(), column, strict=True))
+    )
+    csv.writer(file, lineterminator="\n").writerows(map(as_text, row) for row in rows)
+    file.flush()
+    text = content.getvalue()
     return text if text.isascii() else b"\xef\xbb\xbf" + text  # Excel needs the mark to read UTF-8
