@@ -129,7 +129,7 @@ def test_users_text_stays_text():
 
 
 def test_only_single_numbers_keep_a_bare_sign():
-    assert list(map(results.as_text, ["-1+1", "+1-555-1234", "-5%", "-1e-3"])) == [
+    assert list(map(results.guarded, ["-1+1", "+1-555-1234", "-5%", "-1e-3"])) == [
         "'-1+1",
         "'+1-555-1234",
         "-5%",

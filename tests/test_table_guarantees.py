@@ -186,7 +186,9 @@ def test_a_row_without_numbers_never_vanishes(load, table, mark, at):
 
 @many
 @given(
-    tables(2), st.sampled_from(["", "Summe", "合計", "Итого"]), st.sampled_from(["foot", "head", "groups"])
+    tables(2),
+    st.sampled_from(["", "Summe", "合計", "Итого"]),
+    st.sampled_from(["foot", "head", "groups", "pivot"]),
 )
 def test_a_total_is_known_by_its_arithmetic(load, table, word, where):
     def total(part):
@@ -197,6 +199,7 @@ def test_a_total_is_known_by_its_arithmetic(load, table, word, where):
         "foot": [*rows, total(table)],
         "head": [total(table), *rows],
         "groups": [*rows[:half], total(table[:half]), *rows[half:], total(table[half:]), total(table)],
+        "pivot": [total(table[:half]), *rows[:half], total(table[half:]), *rows[half:], total(table)],
     }[where]
     if len(table) > 12 or (measured(table) % 1).any().sum() > 1:  # a few small counts can add up by chance
         data = load([header, *lines])
@@ -227,7 +230,8 @@ def test_closing_statistics_are_not_clustered_and_a_name_alone_makes_none(load):
     table.insert(0, "state", [a + b for a in "ABCDEF" for b in "VWXYZ"])
     closing = measured(table).agg(["min", "mean", "std", "median"]).round(3).reset_index().to_numpy().tolist()
     assert is_right(load(rows_of(table) + closing), table)
-    assert is_right(load([*rows_of(table), ["Total", 140.0, 150.0]]), table)  # typed in, and out of date
+    for label in ("Total", ""):  # typed in, and out of date
+        assert is_right(load([*rows_of(table), [label, 140.0, 150.0]]), table)
     table.loc[27:, "state"] = ["SD", "Mean", "Total"]
     assert is_right(load(rows_of(table)), table)
 
@@ -246,6 +250,48 @@ def test_a_header_of_numbers_is_never_data(load, table, steps):
         assert "Is it the header" in str(error) and "name" not in header
         data = load([names, *rows], header=True)
     assert np.array_equal(data.X, measured(table))
+
+
+TREES = "Ash,46.5,85.5\nElm,3.4,12.5\nFir,30.3,7.7\nOak,41.3,20.1\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",Men,Men\nArea,2020,2020\n" + TREES,
+        "Area,Income,Rent\n,2021,2021\n" + TREES,
+        ",2024,2024\nname,a,b\n" + TREES,
+        "name,a,b\n,(1),(2)\n" + TREES,
+        "name,a,b\n,[1/s],1\n" + TREES,
+        "name,a,b\n" + TREES + "Gesamt,121.5,125.8\n",
+        "name,a,b\n" + TREES + "Total,121.5,31.45\n",
+        "name,a,b\n" + TREES + "N,4,4\nMean,30.375,31.45\nSE,9.60,18.20\n",
+        "name,a,b\n" + TREES + "\nSource: a survey\n1) estimated\n",
+        "car model name,a,b\n" + TREES.replace("\n", "\n2015 Ford ", 3).replace("Ash", "2019 Kia Ash"),
+    ],
+)
+def test_other_lines_round_the_data(load, content):
+    assert load(content).X.tolist() == [[46.5, 85.5], [3.4, 12.5], [30.3, 7.7], [41.3, 20.1]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("name,pay,age,note\nAnn,900,31,\nBob,1,200,45,\nCy,850,28,new\n", "Row 3 has 5 cells"),
+        ("name,pay,note\n" + "Ann,900,\nCy,850,\n" * 3000 + "Bob,1,200,\n", "Row 6002 has 4 cells"),
+        ("name,a,b\nNew York,x,x\n" + TREES, "Row 2, column 'a'"),
+        ("Pos;Umsatz\n10.01;1.234\n10.02;987\n10.05;5.120\n", "number of thousands"),
+    ],
+    ids=range(4),
+)
+def test_what_may_be_misread_is_refused(load, content, cause):
+    with pytest.raises(ValueError, match=cause):
+        load(content)
+
+
+def test_a_median_invents_no_row(load):
+    data = load("name,a,b\nNorth,,\nYew,,1\n" + TREES, missing="median")
+    assert data.kept.tolist() == [False] + [True] * 5 and data.X[0].tolist() == [35.8, 1]
 
 
 def test_quotation_marks_cannot_swallow_rows(load):
@@ -322,6 +368,7 @@ def test_arff_and_dataframes(tmp_path_factory, table):
     rows = numbers.assign(kind=np.arange(len(table)) % 3).to_csv(index=False, header=False)
     path.write_text(f"{head}@attribute kind {{0,1,2}}\n@data\n{rows}")
     assert is_right(sl.load(path), table) and sl.load(path, "kind").y[:4].tolist() == [0, 1, 2, 0]
+    assert sl.load(pd.DataFrame(np.c_[numbers, [7] * len(table)]), label=numbers.shape[1]).n_classes == 1
     before = table.copy()
     assert is_right(sl.load(table[::-1]), table[::-1]) and table.equals(before)
 

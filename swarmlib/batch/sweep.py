@@ -14,9 +14,9 @@ from ..protocol.notebooks import Notebook
 from ..protocol.results import (
     FORMAT_VERSION,
     as_json,
-    as_text,
     check_free,
     check_kind,
+    guarded,
     manifest,
     read_record,
     write_folder,
@@ -77,7 +77,7 @@ def join(plan: Plan, out: Path, errors: dict[Point, str]) -> dict[str, bytes]:
     """The tables over all points of this grid. Cells are copied as text, so no digit changes."""
 
     def columns(point: Point) -> dict[str, object]:
-        return {"point": point.key} | {name: as_text(value) for name, value in point.swept.items()}
+        return {"point": point.key} | {name: guarded(value) for name, value in point.swept.items()}
 
     def rows(name: str) -> Iterable[dict[str, object]]:
         for point in done:
@@ -85,7 +85,7 @@ def join(plan: Plan, out: Path, errors: dict[Point, str]) -> dict[str, bytes]:
                 yield from map(columns(point).__or__, csv.DictReader(file))
 
     def status(point: Point) -> dict[str, object]:
-        return {"status": "failed" if point in errors else "done", "error": as_text(errors.get(point, ""))}
+        return {"status": "failed" if point in errors else "done", "error": guarded(errors.get(point, ""))}
 
     swept, done = list(plan.points[0].swept), [point for point in plan.points if point not in errors]
     tables = {name: list(rows(name)) for name in ("runs.csv", "claims.csv")}

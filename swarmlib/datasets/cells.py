@@ -66,7 +66,8 @@ def read_arff(path: Path, encoding: str | None) -> Frame:
         with open(path, encoding=encoding or "utf-8-sig") as file:
             records, about = arff.loadarff(file)
     except (OSError, ValueError, NotImplementedError, StopIteration, IndexError) as error:
-        raise ValueError(f"{path.name} cannot be read as ARFF: {error}") from error
+        cause = "SciPy reads only ASCII in its values" if isinstance(error, UnicodeEncodeError) else error
+        raise ValueError(f"{path.name} cannot be read as ARFF: {cause}.") from error
     frame = pd.DataFrame(records)
     for name in (name for name, kind in zip(about.names(), about.types()) if kind == "nominal"):
         frame[name] = frame[name].map(bytes.decode).astype("category")

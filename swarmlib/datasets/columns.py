@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from .cells import Frame
 from .table import Table
 
 # The last word of a name, or the word before a last "number", says what a column is.
@@ -16,7 +17,8 @@ CODES = (
 OWNERS = "subject patient participant respondent customer employee student sample order invoice"
 COUNTERS = "index idx row key"
 CLASSES = "class label target cluster group category"
-MEASURES = "age count dose grade level rating score size visits"
+MEASURES = "age amount bedrooms children cost count dose grade income level population price rating revenue"
+MEASURES += " rooms sales score size total visits"
 EIGHT_DIGIT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 Names = Sequence[str | int] | str | int | None
 
@@ -27,6 +29,8 @@ def find_column(table: Table, wanted: str | int) -> int:
     def folded(name: str) -> str:
         return unicodedata.normalize("NFKC", name).strip().casefold()
 
+    if isinstance(table.source, Frame):  # its columns are often named by numbers
+        wanted = str(wanted)
     if isinstance(wanted, str):
         for same in (str, folded):
             if len(matches := [j for j, name in enumerate(table.names) if same(name) == same(wanted)]) == 1:
@@ -68,22 +72,19 @@ class Column:
     def by_values(self) -> str | None:
         n, low, high, counting = len(self.known), self.known.min(), self.known.max(), (self.steps == 1).mean()
         if (counting == 1 and n > 3) or (counting > 0.9 and self.distinct >= 20):
-            return "a row number"
+            return "an identifier" if "id" in self.words else "a row number"
         if self.typed and all(map(EIGHT_DIGIT_DATE.fullmatch, self.typed)):
             return "dates"
         if self.distinct == n and n * n > 14 * (high - low):  # so many measurements so close would repeat
             return "an identifier"
         if any(re.fullmatch(r"0\d{3,}", cell) for cell in self.typed) and self.is_one_length():
             return "codes, with leading zeros"
+        if {*self.words} & {*MEASURES.split()}:
+            return None
         if low >= 1e8 and self.is_one_length() and not self.is_rounded():
             return "long codes"
         in_blocks = 1 + np.count_nonzero(self.steps) == self.distinct <= n / 8
-        if (
-            in_blocks
-            and low in (0, 1)
-            and high < 2 * self.distinct
-            and not {*self.words} & {*MEASURES.split()}
-        ):
+        if in_blocks and low in (0, 1) and high < 2 * self.distinct:
             return "classes, in sorted blocks"
         return None
 
@@ -94,7 +95,9 @@ class Column:
             self.distinct == len(self.known),
         )
         noun = before[-1] if numbered else last
-        if "per" in self.words:  # calls per phone
+        if "per" in before or (
+            {"of", "on", "in", "by"} & {*before} and not self.are_years()
+        ):  # lines of code
             return None
         identifies = [
             noun in CODES.split() or self.words[0] == "id" or self.name.endswith(("编号", "序号", "学号")),
@@ -120,10 +123,13 @@ class Column:
         if self.are_years():
             return "years"
         orderly = (self.steps > 0).all() or (self.known.min() >= 1e4 and self.is_one_length())
-        return "codes" if self.is_varied() and orderly else None
+        padded = any(re.match(r"0\d", cell) for cell in self.typed)
+        return "codes" if padded or (self.is_varied() and orderly) else None
 
     def is_timestamp(self) -> bool:
         """Spreadsheets count days, and computers seconds. But "spend to date" is an amount."""
+        if self.typed and all(re.fullmatch(r"(0[1-9]|1[0-2])\.(19|20)\d\d", cell) for cell in self.typed):
+            return True
         named = self.words[-1] in ("date", "datetime", "timestamp") or self.name.endswith("日期")
         return named and "to" not in self.words and self.known.min() >= 10_000
 

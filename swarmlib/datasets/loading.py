@@ -15,7 +15,7 @@ from ..protocol.sources import DATA, find_source
 from ..settings import check
 from .cells import Frame
 from .columns import Names, choose_features, find_column, judge_columns
-from .numbers import as_text, is_error
+from .numbers import as_text, is_error, is_missing
 from .table import Table, open_cells
 from .totals import Totals
 
@@ -79,6 +79,7 @@ def load(
     sheet : by name or by position from 1. By default, the visible one with the most filled cells.
     decimal, header, separator, encoding : only needed where the file leaves them open, or is misread.
     """
+    source = pd.DataFrame(source) if isinstance(source, np.ndarray | pd.Series) else source
     options = {"missing": missing, "decimal": decimal, "header": header, "sheet": sheet}
     for option, value in (options | {"separator": separator, "encoding": encoding}).items():
         check(option, value, READING[option])
@@ -98,7 +99,7 @@ def load(
         raise ValueError(f"{name} cannot be read as a table: {error}.{hint}") from error
 
     reasons, doubts = judge_columns(table, values)
-    is_data = _without_totals(table, cells, {j: own for j, own in values.items() if j not in reasons})
+    is_data = _rows_of_data(table, cells, {j: own for j, own in values.items() if j not in reasons})
     if not is_data.all():
         reasons, doubts = judge_columns(table, {j: own[is_data] for j, own in values.items()})
     used, set_aside = choose_features(table, reasons, label_at, features, ignore)
@@ -115,16 +116,21 @@ def load(
     return Dataset(name, X if kept.all() else X[kept], y, names, None, set_aside, table.notes, table, kept)
 
 
-def _without_totals(table: Table, cells: pd.DataFrame, measured: dict[int, np.ndarray]) -> np.ndarray:
-    """Which rows are data. The others are noted."""
-    totals, is_data = Totals(table, cells, measured).found if measured else {}, np.ones(len(cells), bool)
-    for kind in dict.fromkeys(totals.values()):
-        rows = [str(table.numbers[i]) for i in sorted(totals) if totals[i] == kind]
+def _rows_of_data(table: Table, cells: pd.DataFrame, measured: dict[int, np.ndarray]) -> np.ndarray:
+    """All but totals and footnotes, which are noted."""
+    is_data, kinds = np.ones(len(cells), bool), dict.fromkeys(table.footnotes(cells), "a footnote")
+    if measured:
+        totals = Totals(table, cells, measured)
+        kinds |= {i: f"the {kind} of other rows" for i, kind in totals.find().items()}
+        if (last := len(cells) - 1) not in kinds and totals.is_worded(last):
+            table.notes.append(
+                f"Row {table.numbers[last]} is named like a total, but does not add up, so it is data."
+            )
+    for kind in dict.fromkeys(kinds.values()):
+        rows = [str(table.numbers[i]) for i in sorted(kinds) if kinds[i] == kind]
         listed = ", ".join(rows[:20]) + f" and {len(rows) - 20} more" * (len(rows) > 20)
-        table.notes.append(
-            f"Not clustered, as the {kind} of other rows: row{'s' * (len(rows) > 1)} {listed}."
-        )
-    is_data[list(totals)] = False
+        table.notes.append(f"Not clustered, as {kind}: row{'s' * (len(rows) > 1)} {listed}.")
+    is_data[list(kinds)] = False
     return is_data
 
 
@@ -148,9 +154,7 @@ def _complete(
         broken = np.array([is_error(text) and text.strip() != usual for text in texts])
         faults, advice = np.argwhere(gaps.T)[broken, ::-1], "set the option `missing` to skip"
         if not len(faults):
-            np.copyto(X, np.nanmedian(X[is_data], axis=0), where=gaps)
-            table.notes.append(f"Filled {gaps.sum()} cell(s) with their column's median.")
-            return is_data
+            return _fill(table, cells[used], X, is_data)
     i, q = faults[0]
     cell = as_text(cells.iat[i, used[q]]).strip()
     fault = f"holds {cell!r}, which is not a number" if cell else "is empty"
@@ -158,6 +162,18 @@ def _complete(
     raise ValueError(
         f"Row {table.numbers[i]}, column {table.names[used[q]]!r} {fault}{more}. Mend it, or {advice}."
     )
+
+
+def _fill(table: Table, cells: pd.DataFrame, X: np.ndarray, is_data: np.ndarray) -> np.ndarray:
+    """A row that neither has any of several numbers, nor marks one as missing, may be a heading."""
+    empty = is_data & np.isnan(X).all(axis=1) & (X.shape[1] > 1)
+    marked = cells[empty].map(lambda cell: bool(as_text(cell).strip()) and is_missing(as_text(cell)))
+    empty[empty] = ~marked.any(axis=1)
+    gaps = np.isnan(X) & (is_data & ~empty)[:, None]
+    np.copyto(X, np.nanmedian(X[is_data], axis=0), where=gaps)
+    table.notes.append(f"Filled {gaps.sum()} cell(s) with their column's median.")
+    table.notes += [f"Left {empty.sum()} row(s) with no number unlabelled."] if empty.any() else []
+    return is_data & ~empty
 
 
 def _classes(column: pd.Series, name: str) -> np.ndarray:

@@ -1,12 +1,15 @@
 """Decimal point or comma? A column has the mark that its cells show, or else the file's."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 
 import pandas as pd
 
-from .numbers import GROUPS, as_number, as_text, readings
+from .numbers import GROUPS, SIGNS, as_number, as_text, readings
+
+QUESTION = ", which may be a decimal or a number of thousands. Set the option `decimal` to point or comma."
 
 
 class Marks:
@@ -14,8 +17,20 @@ class Marks:
 
     def __init__(self, columns: dict[int, list[str]], given: str | None, separator: str | None) -> None:
         self.own = {j: mark for j, cells in columns.items() if (mark := shown_mark(cells))}
-        self.shown = given or next((mark for mark, _ in Counter(self.own.values()).most_common(1)), None)
-        self.usual = self.shown or ("comma" if separator == ";" else "point")
+        shown = Counter(self.own.values())
+        custom = "comma" if separator == ";" else "point"  # it holds unless the file shows only the other
+        self.shown = given or (custom if custom in shown else next(iter(shown), None))
+        self.usual = self.shown or custom
+        for j, cells in columns.items():
+            # 1.234 beside 987 looks like thousands, whatever the other columns have.
+            decimals = [cell for cell in cells if SIGNS[self.usual] in cell] if j not in self.own else []
+            if (
+                decimals
+                and not given
+                and separator != ","
+                and any(re.fullmatch(r"[1-9]\d\d", c) for c in cells)
+            ):
+                raise ValueError(f"Column {j + 1} has {decimals[0]!r}{QUESTION}")
 
     def of(self, j: int) -> str:
         return self.own.get(j, self.usual)
@@ -29,10 +44,7 @@ class Marks:
         for number, cell in texts.items():
             if GROUPS[self.usual] in cell and is_open(cell):
                 if not self.shown:
-                    raise ValueError(
-                        f"Row {number} has {cell!r}, which may be a decimal or a number of thousands. "
-                        "Name the decimal mark with the option `decimal`: point or comma."
-                    )
+                    raise ValueError(f"Row {number} has {cell!r}{QUESTION}")
                 value = as_text(as_number(cell, self.usual))
                 return [
                     f"In {name}, {cell} is read as {value}.",
@@ -58,7 +70,9 @@ def is_open(cell: str) -> bool:
 
 def shown_mark(cells: Iterable[str]) -> str | None:
     """The mark that the cells show, by those that can be read in only one way."""
-    marked = [cell for cell in cells if "." in cell or "," in cell]
+    marked = [
+        cell for cell in cells if re.search(r"[.,]\d", cell) and not re.match(r"0\d", cell)
+    ]  # not 1. or 01.2024
     votes = Counter(next(iter(own)) for own in map(readings, marked) if len(own) == 1)
     for mark, count in votes.most_common(1):
         # One slip of the finger must not turn a column of decimals into thousands.

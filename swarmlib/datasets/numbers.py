@@ -10,7 +10,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-MISSING = {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "nil"}
+MISSING = {
+    "",
+    "?",
+    "-",
+    "--",
+    "–",
+    "—",
+    ".",
+    "..",
+    "...",
+    ":",
+    "na",
+    "n/a",
+    "n.a.",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "nil",
+}
 MISSING |= {"nd", "n.d.", "n/d", "k.a.", "missing", "bdl", "lod", "inf", "-inf"}
 SIGNS = {"point": ".", "comma": ","}
 GROUPS = {"point": ",", "comma": "."}
@@ -21,8 +40,8 @@ _PATTERNS = {
     for mark, sign in SIGNS.items()
 }
 _TO_PLAIN = {mark: str.maketrans(sign, ".", GROUPS[mark] + "' ") for mark, sign in SIGNS.items()}
-_LOOKALIKES = str.maketrans("\u2212\u00a0\u202f\u2009\u2019\uff0e", "-   '.")
-_CURRENCY = re.compile(r" ?[$€£¥₹₩₽] ?")
+_LOOKALIKES = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019\uff0e", "--   '.")
+_CURRENCY = re.compile(r" ?([A-Z]{0,2}\$|[£¥￥\u20a0-\u20bf]|CHF|EUR|GBP|USD|kr\.?|zł|Kč) ?")
 
 
 def as_text(cell: Any) -> str:

@@ -13,7 +13,7 @@ from . import workbook
 from .cells import Cells, Frame, read_arff
 from .layout import Layout, find_layout
 from .marks import Marks
-from .numbers import as_numbers, as_text, mostly_numbers
+from .numbers import as_numbers, as_text, is_missing, is_number, mostly_numbers
 from .text import Text
 
 HEAD_CELLS = 6000  # enough to find the layout
@@ -49,7 +49,7 @@ class Table:
 
     def read(self, decimal: str | None, label_at: int | None) -> tuple[pd.DataFrame, dict[int, np.ndarray]]:
         """All cells by their rows' numbers, and the values of each column of numbers but the label."""
-        numeric = {j: cells[:SAMPLE] for j, cells in enumerate(self._written) if mostly_numbers(cells[:50])}
+        numeric = {j: cells[:100] for j, cells in enumerate(self._written) if mostly_numbers(cells[:50])}
         self.marks = marks = Marks(numeric, decimal, self.source.separator)
         as_typed = [j for j in range(len(self.names)) if j == label_at or marks.of(j) != marks.usual]
         cells = self.source.body(self.layout, marks.usual, as_typed)
@@ -75,6 +75,20 @@ class Table:
             return None
         self.notes += self.marks.settle(j, column, self.names[j])
         return as_numbers(column.to_numpy(object), self.marks.of(j))
+
+    def footnotes(self, cells: pd.DataFrame) -> range:
+        """The positions of the last rows, if each is one text and a blank line parts them from the table."""
+        first = len(cells)
+        for i in range(len(cells) - 1, max(1, len(cells) - 50), -1):
+            texts = {as_text(cell).strip() for cell in cells.iloc[i]} - {""}
+            if len(texts) != 1 or is_number(text := texts.pop()) or is_missing(text):
+                break
+            first = (
+                i
+                if self.numbers[i] > self.numbers[i - 1] + 1 and self.numbers[1] == self.numbers[0] + 1
+                else first
+            )
+        return range(first, len(cells))
 
     def rows(self) -> Iterator[list[str]]:
         """Each row of data as it was typed, but with decimal points."""

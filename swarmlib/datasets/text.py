@@ -7,7 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, count, islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ ENCODINGS = [
 ]
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 NONE = "\x1f"  # the separator of a single column
+HEADER = 0.6  # a header that fits a separator speaks for it more than half of the digits would
 SAMPLE = 20_000  # characters, in whole lines
 
 
@@ -104,14 +105,21 @@ class Text(Cells):
             )
         except pd.errors.ParserError:  # row by row, which names the fault
             return super().body(layout, mark, as_typed)
-        lines = self.raw.count(b"\n") + (not self.raw.endswith(b"\n")) if b'"' in self.raw else None
-        spans_lines = lines not in (None, above.line_num + len(frame))
-        short = self.separator == " " and (frame[0].notna() & frame[layout.named - 1].isna()).any()
-        if spans_lines or short or frame.iloc[:, layout.named :].notna().any(axis=None):
-            for row in self.rows():  # any of these may be a fault, which this would name
+        if self._may_have_faults(frame, layout, above.line_num):
+            for row in self.rows():
                 if row.number >= layout.first:
                     layout.fitted(row)
         return frame.iloc[:, : layout.width].set_axis(range(layout.first, layout.first + len(frame)))
+
+    def _may_have_faults(self, frame: pd.DataFrame, layout: Any, lines_above: int) -> bool:
+        """pandas does not tell of cells that span lines, nor of all rows that are too long or too short."""
+        if b'"' in self.raw and self.raw.count(b"\n") + (self.raw[-1:] != b"\n") != lines_above + len(frame):
+            return True
+        if frame.iloc[:, layout.named :].notna().any(axis=None):
+            return True
+        if self.separator == " " or not layout.longest:
+            return self.separator == " " and (frame[0].notna() & frame[layout.named - 1].isna()).any()
+        return self.raw.count(self.separator.encode()) != (layout.longest - 1) * (lines_above + len(frame))
 
     def _parsed(
         self, rest: Any, skipped: int | None, width: int, mark: str, as_typed: list[int]
@@ -152,17 +160,21 @@ def _reader(lines: Iterable[str], separator: str, padded: bool, strict: bool = F
 
 def _fit(sample: list[str], separator: str) -> float:
     """How well a separator explains the text: the share of all digits that end up in numbers, in rows of one
-    length, and whether a header has that length too. Of equals, the first in `SEPARATORS` wins."""
-    lines = [re.sub("\t+", "\t", line) for line in sample] if separator == "\t" else sample
-    in_numbers, has_header, total = Counter[int](), set(), 1 + len(re.findall(r"\d", "".join(sample)))
+    length. Of equals, the first in `SEPARATORS` wins."""
+    digits, headers = Counter[int](), set()
     with suppress(csv.Error):
-        for row in filled(count(), _reader(lines, separator, _is_padded(sample, separator))):
+        for row in filled(count(), _reader(sample, separator, _is_padded(sample, separator))):
+            length = min(len(row.cells), 2) if separator == "\t" else len(row.cells)  # tabs may be doubled
             numbers = "".join(filter(is_number, row.cells))
-            # An empty cell between tabs was lost above, so the length tells nothing there.
-            length = len(row.cells) if separator != "\t" else 2 * ("\t" in "\t".join(row.cells))
-            if not numbers and not in_numbers[length] and length > 1:
-                has_header.add(length)
-            in_numbers[length] += sum(map(str.isdigit, numbers))
-    return max(
-        chain([0.0], (n / total + 0.6 * (length in has_header) for length, n in in_numbers.items() if n))
-    )
+            if not numbers and not digits[length] and length > 1:
+                headers.add(length)
+            digits[length] += sum(map(str.isdigit, numbers))
+    total = len(re.findall(r"\d", "".join(sample)))
+    fit = max((n / total + HEADER * (length in headers) for length, n in digits.items() if n), default=0)
+    return fit / 100 if separator == " " and 2 * sum(map(_has_separator, sample)) > len(sample) else fit
+
+
+def _has_separator(line: str) -> bool:
+    """Whether its spaces would leave a number joined to a word, as in "2015 Ford Focus,4,5"."""
+    words = [word for word in re.sub('"[^"]*"', "", line).split() if not is_number(word)]
+    return any(re.search(r"[,;|]-?\d|\d[,;|]", word) or "\t" in line for word in words)

@@ -65,7 +65,9 @@ class Sheet(Cells):
             with CalamineWorkbook.from_path(str(path)) as book:
                 self._read(book, path, wanted)
         except (CalamineError, zipfile.BadZipFile, KeyError, ElementTree.ParseError) as error:
-            raise ValueError(f"{path.name} cannot be read as a workbook: {error}.") from error
+            raise ValueError(
+                f"{path.name} cannot be read as a workbook: {error}. If it is text, name it .csv."
+            ) from error
 
     def _read(self, book: Any, path: Path, wanted: str | int | None) -> None:
         sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]

@@ -75,7 +75,7 @@ def as_json(value: object) -> bytes:
     return json.dumps(value, indent=1, ensure_ascii=False).encode()
 
 
-def as_text(cell: object) -> object:
+def guarded(cell: object) -> object:
     """Keep a spreadsheet from running text as a formula. Numbers keep their sign."""
     risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if risky and not _SIGNED_NUMBER.fullmatch(str(cell)) else cell
@@ -178,9 +178,10 @@ def _carry_out(folder: Path, staging: Path, steps: list[tuple[str, bytes | None]
     except BaseException as error:
         with suppress(OSError):  # the record comes back only after all that it vouches for
             for done in sorted(touched, key=lambda name: (name in (MANIFEST, DIGESTS), name == RECORD)):
-                os.replace(backups[done], folder / done) if backups[done].exists() else (
-                    folder / done
-                ).unlink(True)
+                if backups[done].exists():
+                    os.replace(backups[done], folder / done)
+                else:
+                    (folder / done).unlink(missing_ok=True)
         if isinstance(error, PermissionError):
             raise PermissionError(
                 f"{folder / name} cannot be replaced. Close it in any other program."

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..paths import PACKAGE
-from ..protocol.results import as_text
+from ..protocol.results import guarded
 from ..rounding import denoised
 
 _TEX = {c: f"\\{c}" for c in "&%$#_{}"} | {c: f"${c}$" for c in "<>|"} | {"\n": " ", "\r": " "}
@@ -40,10 +40,10 @@ def number(value: Any, digits: int = 4) -> str:
 
 def as_csv(table: pd.DataFrame, index: bool = False) -> bytes:
     """Full precision, with text kept as text."""
-    safe = table.rename(columns=as_text, index=as_text if index else None)
+    safe = table.rename(columns=guarded, index=guarded if index else None)
     for position, dtype in enumerate(safe.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
-            safe.isetitem(position, safe.iloc[:, position].map(as_text))
+            safe.isetitem(position, safe.iloc[:, position].map(guarded))
     return safe.to_csv(index=index, lineterminator="\n").encode()
 
 

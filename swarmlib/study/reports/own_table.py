@@ -15,7 +15,7 @@ from ...cluster.core.points import Points
 from ...cluster.memetic import MemeticKMeans
 from ...datasets import Dataset
 from ...metrics import squared_error
-from ...protocol.results import as_text
+from ...protocol.results import guarded
 from ...rounding import denoised
 
 MOST_CLUSTERS = 10
@@ -123,7 +123,7 @@ def labelled_csv(data: Dataset, clusters: np.ndarray) -> bytes:
     rows = chain(
         [[*header, "cluster"]], ([*row, own] for row, own in zip(data.table.rows(), column, strict=True))
     )
-    csv.writer(file, lineterminator="\n").writerows(map(as_text, row) for row in rows)
+    csv.writer(file, lineterminator="\n").writerows(map(guarded, row) for row in rows)
     file.flush()
     text = content.getvalue()
     return text if text.isascii() else b"\xef\xbb\xbf" + text  # Excel needs the mark to read UTF-8
