@@ -125,12 +125,13 @@ def reproduce(_):
 
 def own_table(_):
     rng = np.random.default_rng(2027)
-    X = rng.normal(size=(100_000, 20)) + rng.normal(scale=2, size=(6, 20))[rng.integers(6, size=100_000)]
-    with TemporaryDirectory() as folder:
-        np.savetxt(file := Path(folder) / "large.csv", X, "%.5f", ",")
-        print(
-            f"swarmlib cluster, 100,000 x 20: {seconds([BIN / 'swarmlib', 'cluster', file, '--out', folder]):.0f} s"
-        )
+    for (n, d), target in {(1000, 4): 10, (1000, 20): 10, (100_000, 20): 30}.items():
+        X = rng.normal(size=(n, d)) + rng.normal(scale=2, size=(6, d))[rng.integers(6, size=n)]
+        with TemporaryDirectory() as folder:
+            np.savetxt(file := Path(folder) / "table.csv", X, "%.5f", ",")
+            taken = seconds([BIN / "swarmlib", "cluster", file, "--out", folder])
+            labelled = seconds([BIN / "swarmlib", "assign", folder, file, "--out", Path(folder) / "new.csv"])
+        print(f"swarmlib cluster, {n:,} x {d}: {taken:.1f} s (target {target}); assign {labelled:.1f} s")
 
 
 READ = """

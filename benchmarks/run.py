@@ -17,6 +17,7 @@ PARTS = {
     "commands": ["start_up", "two_cores", "sweeps", "resume", "reproduce", "own_table", "reading"],
     "search_quality": ["bbob", "study"],
     "defaults": ["ten_restarts"],
+    "automatic": ["suite", "no_groups"],
     "growth": ["growth"],
     "rules_for_k": ["rules_for_k"],
 }

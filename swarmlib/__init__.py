@@ -6,6 +6,7 @@ from typing import Any
 # Names load on first use, so that the command line starts without any numerical library.
 _HOMES = {
     "AdaptiveAffinityPropagation": "cluster.baselines",
+    "AutoClustering": "cluster.auto",
     "CentreSearch": "cluster.centre_search",
     "FAAP": "cluster.papers.faap",
     "FAFCM": "cluster.papers.fafcm",

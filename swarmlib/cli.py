@@ -154,9 +154,31 @@ def compare(
     Usual parameters: dim, max_evals, n_runs, pop_size, rivals, functions, optimizer__SETTING and, for
     clustering, datasets, label and objective.
     """
-    from .batch.compare import compare
+    from .batch.reports import compare
 
     click.echo(compare(list(entrants), dict(given) | ({"suite": suite} if suite else {}), out))
+
+
+def reading_options(command: Any) -> Any:
+    for option in (
+        click.option(
+            "--header/--no-header", default=None, help="Whether it has column names.  [default: detected]"
+        ),
+        click.option(
+            "--decimal", type=click.Choice(["point", "comma"]), help="Where the file leaves it open."
+        ),
+        click.option("--encoding", help="Such as cp1250.  [default: detected]"),
+        click.option(
+            "--separator", help="A character, or comma, semicolon, tab, bar or space.  [default: detected]"
+        ),
+        click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the fullest visible one]"),
+    ):
+        command = option(command)
+    return command
+
+
+def given_only(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
 
 
 @main.command()
@@ -166,28 +188,36 @@ def compare(
 @click.option("--out", type=FOLDER, required=True, help="Where clusters.csv and report.html go.")
 @click.option(
     "--method",
-    help="MemeticKMeans (default), RMFOKMeans, IKHKMeans, FAFCM, FAAP, MMPAGMM, KMeans or GaussianMixture.",
+    help="AutoClustering (default), MemeticKMeans, RMFOKMeans, IKHKMeans, FAFCM, FAAP, MMPAGMM, KMeans or "
+    "GaussianMixture.",
 )
-@click.option("--scale", type=click.Choice(["standard", "minmax", "none"]), help="[default: standard]")
+@click.option("--compare", is_flag=True, default=None, help="Also run all those methods, and compare them.")
+@click.option("--scale", type=click.Choice(["auto", "standard", "minmax", "none"]), help="[default: auto]")
 @click.option("--features", metavar="A,B,C", help="Use just these columns, by name or position.")
 @click.option("--ignore", metavar="A,B,C", help="Leave out these columns.")
-@click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the fullest visible one]")
-@click.option("--separator", help="A character, or comma, semicolon, tab, bar or space.  [default: detected]")
-@click.option("--encoding", help="Such as cp1250.  [default: detected]")
 @click.option(
     "--missing",
     type=click.Choice(["error", "skip", "median"]),
     help="For an empty or mistyped number: stop (default), leave the row unlabelled, or fill in the median.",
 )
-@click.option("--decimal", type=click.Choice(["point", "comma"]), help="Where the file leaves it open.")
-@click.option(
-    "--header/--no-header",
-    default=None,
-    help="Whether the table starts with column names.  [default: detected]",
-)
+@reading_options
 @click.option("--seed", type=int, help="[default: 0]")
+@click.option("--jobs", "n_jobs", type=click.IntRange(1), help="Cores to use.  [default: all]")
 def cluster(file: str, out: Path, **options: Any) -> None:
     """Cluster the rows of a CSV, TSV, Excel or ARFF FILE, and write a report."""
-    from .batch.cluster import cluster
+    from .batch.reports import cluster
 
-    click.echo(cluster(file, out, {name: value for name, value in options.items() if value is not None}))
+    click.echo(cluster(file, out, given_only(options)))
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="A new CSV file.")
+@click.option("--missing", type=click.Choice(["error", "skip"]), help="For an empty or mistyped number.")
+@reading_options
+def assign(folder: Path, file: Path, out: Path, **reading: Any) -> None:
+    """Label the rows of FILE by the clusters that swarmlib cluster left in DIR."""
+    from .assignment import assign
+
+    click.echo(assign(folder, file, out, **given_only(reading)))

@@ -23,7 +23,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import swarmlib as sl
 
-ESTIMATORS = [getattr(sl, name) for name in sl.__all__ if name[0].isupper()]
+ESTIMATORS = [getattr(sl, name) for name in sl.__all__ if name[0].isupper() and name != "AutoClustering"]
 WITH_K = [kind for kind in ESTIMATORS if "n_clusters" in kind().get_params()]
 SWARMS = [kind for kind in ESTIMATORS if "max_evals" in kind().get_params()]
 every = pytest.mark.parametrize("kind", ESTIMATORS)

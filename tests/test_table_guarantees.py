@@ -14,8 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import swarmlib as sl
+from swarmlib.datasets import labelled_csv
 from swarmlib.protocol import results
-from swarmlib.study.reports.own_table import labelled_csv, what_was_read
+from swarmlib.study.reports.own_table import what_was_read
 
 many = settings(max_examples=50)
 NOTES = [

@@ -15,5 +15,6 @@ mkdir empty && cd empty
 printf 'x;y\n0,5;1\n0,7;2\n9,5;11\n9,9;12\n' > table.csv
 ../env/bin/swarmlib cluster table.csv --out clusters
 ../env/bin/swarmlib compare mfo -p functions 1 -p max_evals 90 -p n_runs 2 -p extras false --out study
+../env/bin/swarmlib assign clusters table.csv --out again.csv
 test -s results/index.html
 test "$(cut -d, -f3 clusters/clusters.csv | xargs)" = "cluster 1 1 2 2"

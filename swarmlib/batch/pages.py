@@ -28,7 +28,7 @@ def as_html(notebook: nbformat.NotebookNode, show_code: bool = True) -> bytes:
         if "injected-parameters" in cell.metadata.get("tags", []):
             cell.source = re.sub(r'"(?:/|[A-Za-z]:\\)[^"]*[/\\]', '"', cell.source)
     exporter = HTMLExporter(exclude_output_prompt=True, require_js_url="", mermaid_js_url="")
-    exporter.exclude_input = not show_code
+    exporter.exclude_input = exporter.exclude_input_prompt = not show_code
     exporter.log.setLevel("ERROR")
     return exporter.from_notebook_node(notebook, {"metadata": {"name": title(notebook)}})[0].encode()
 

@@ -130,7 +130,7 @@ def _assignments(cell: str) -> Iterator[tuple[str, Any, str]]:
 
 
 def _rule(name: str, default: Any, comment: str) -> Any:
-    if name in SHARED:
+    if name in SHARED and default != "auto":  # a choice that only some notebooks can make
         return SHARED[name] | None if default is None else SHARED[name]
     if name in READING and default in (None, "error"):
         return READING[name]

@@ -12,8 +12,10 @@ from .explorer import explore
 from .formats import as_latex
 from .notebook import Study
 from .reports import own_table
+from .reports.answer import SCALES, answer
 from .reports.survival import Survival
 from .reports.sweep_report import SweepReport
+from .reports.table_report import TableReport
 from .rivals import Restarts
 from .runs import ablations, join, optimizer_runs, repeat
 from .tables import dataset_table, gains, grid, medians, relative, summary

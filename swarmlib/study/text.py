@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+from collections.abc import Iterable
 from html import escape
 from typing import Any
 
@@ -17,6 +18,11 @@ def say(*sentences: str) -> None:
     """Show computed sentences as a paragraph."""
     if text := " ".join(sentences):
         show_html(f"<p>{escape(text)}</p>", text)
+
+
+def listed(names: Iterable[str], joint: str = "and") -> str:
+    *others, last = list(names) or [""]
+    return f"{', '.join(others)} {joint} {last}" if others else last
 
 
 def source(*functions: Any) -> None:

@@ -16,7 +16,7 @@ WORKER_START_SECONDS = 2.0
 _serial_seconds = 0.0  # spent by this process so far; past the price of starting workers, they are worth it
 
 
-def run_all(run: Callable[..., dict], tasks: list[tuple], n_jobs: int) -> Iterator[dict[str, Any]]:
+def run_all(run: Callable, tasks: list[tuple], n_jobs: int) -> Iterator[Any]:
     global _serial_seconds
     done, alone = 0, effective_n_jobs(n_jobs) == 1 or len(tasks) == 1
     while done < len(tasks) and (alone or _serial_seconds < WORKER_START_SECONDS):

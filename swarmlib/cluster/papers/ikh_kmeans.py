@@ -1,10 +1,12 @@
 """K-means by an improved krill herd, which chooses its own k (Liu, Zhou, Li and Quan)."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from scipy.spatial.distance import pdist
+from sklearn.exceptions import ConvergenceWarning
 
 from ...optimize import IKH, Walls
 from ...settings import Budget, ClusterCount, Natural, PopSize, Range, Share
@@ -104,6 +106,9 @@ class IKHKMeans(SwarmClusterer):
         self.k_scores_ = {k: self._score(points, self.k_labels_[k], found[k]) for k in counts}
         self.k_centers_ = {k: points.frame.outward(found[k]) for k in counts}
         chosen = max(counts, key=self.k_scores_.__getitem__)
+        if self.n_clusters == "auto" and self.k_rule == "separation" and chosen == self.max_clusters:
+            message = f"It chose max_clusters={chosen}, the most that it tried. There may be more."
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
         self._report(herds[chosen], *herds.values())
         self.history_, self.n_clusters_ = points.in_squared_units(self.history_), len(found[chosen])
         self.best_start_ = starts[chosen]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..formats import number
+from ..text import listed
 from .outcome import BIASED, SHIFTS, Outcome
 from .statistics import ALPHA, smallest_p
 
@@ -26,7 +27,7 @@ class Findings(Outcome):
         work = f"{self.runs['run'].nunique()} runs of {self.max_evals:,} evaluations on {problems}"
         if self.suite == "clustering":
             local = "K-means or K-medians, where it takes part, is restarted until its evaluations are spent."
-            unknown = _listed(self.means.columns.drop(self.on_record))
+            unknown = listed(self.means.columns.drop(self.on_record))
             best = f" For {unknown}, the best known value is merely the lowest in this study." * bool(unknown)
             return f"Every method made {work}. The objective is {first['objective_name']}. {local}{best}"
         instances = " Each run has its own instance." * (self.suite == "bbob")
@@ -55,7 +56,7 @@ class Findings(Outcome):
         if self.p < ALPHA:
             lead = (ranks - ranks[name]).drop(name) / self.critical
             groups = {"is ahead of": lead > 1, "is behind": lead < -1, "cannot be told from": lead.abs() <= 1}
-            told = [f"{words} {_listed(lead.index[held])}" for words, held in groups.items() if held.any()]
+            told = [f"{words} {listed(lead.index[held])}" for words, held in groups.items() if held.any()]
             yield f"By its ranks, {name} {'; it '.join(told)}."
         elif np.isfinite(self.p):
             yield f"Friedman's test finds no difference between the ranks (p = {self.p:.2g})."
@@ -64,7 +65,7 @@ class Findings(Outcome):
             met = [
                 problem for problem in self.on_record if best[problem] <= 1.0001 * self.best_known[problem]
             ]
-            sets = f"{len(met)} of {len(self.on_record)} sets" + f" ({_listed(met)})" * bool(met)
+            sets = f"{len(met)} of {len(self.on_record)} sets" + f" ({listed(met)})" * bool(met)
             yield f"Its best run is within 0.01% of the best known value on {sets}."
 
     def _bias(self, name: str) -> Iterator[str]:
@@ -89,7 +90,7 @@ class Findings(Outcome):
                 named = 0 < len(where) <= min(MOST_NAMED, len(outcomes) - 1)
                 names = ", ".join(title.replace(", shifted", " shifted") for title in where)
                 told.append(f"{verb} on {len(where)}" + f" ({names})" * named)
-            yield f"Against {rival}, {name} {_listed(told)}."
+            yield f"Against {rival}, {name} {listed(told)}."
 
     def _cautions(self) -> Iterator[str]:
         n, others = self.runs["run"].nunique(), len(self.means) - 1
@@ -110,11 +111,6 @@ class Findings(Outcome):
         for method, used in (finished.groupby("method")["n_evaluations"].mean() / self.max_evals).items():
             if used < 0.9:
                 yield f"{method} stopped early, and used only {used:.0%} of its evaluations."
-
-
-def _listed(names: Iterable[str]) -> str:
-    *others, last = list(names) or [""]
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _place(ranks: pd.Series, name: str) -> str:

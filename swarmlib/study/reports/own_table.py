@@ -1,22 +1,19 @@
-"""For a user's own table: choosing k, choosing what to run, and describing the result."""
+"""For a user's own table: what was read, and for the methods that must be told k, which to seek and to run."""
 
-import csv
-import io
 from dataclasses import replace
-from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 
 from ...cluster.choose_k import separation, silhouette
 from ...cluster.core.points import Points
 from ...cluster.memetic import MemeticKMeans
 from ...datasets import Dataset
-from ...metrics import squared_error
-from ...protocol.results import guarded
 from ...rounding import denoised
+from ..text import say
 
 MOST_CLUSTERS = 10
 MOST_NAMED = 200  # columns, in a summary
@@ -84,46 +81,34 @@ def contenders(n: int, d: int, k: int) -> tuple[dict[str, Any], list[str]]:
 
 
 def measure(model: Any, data: Dataset) -> dict[str, float]:
-    labels = model.predict(data.X)
-    return {"error": squared_error(data.X, labels), "silhouette": silhouette(Points(data.X), labels)}
+    return {"silhouette": silhouette(Points(data.X), model.predict(data.X))}
 
 
-def best_runs(runs: pd.DataFrame) -> pd.DataFrame:
-    """Each method's run with the lowest objective."""
-    lowest = runs["objective"].map(denoised).groupby(runs["method"], sort=False).idxmin()
-    return runs.loc[lowest].set_index("method")
-
-
-def stability(runs: pd.DataFrame) -> pd.Series:
-    """For each method, the mean adjusted Rand index between the partitions of its runs."""
-
-    def agreement(partitions: pd.Series) -> float:
-        scores = [adjusted_rand_score(a, b) for a, b in combinations(partitions[:10], 2)]
-        return float(np.mean(scores)) if scores else np.nan
-
-    return runs.groupby("method", sort=False)["labels"].apply(agreement)
-
-
-def numbered_by_size(labels: np.ndarray) -> np.ndarray:
-    """Clusters renamed 1, 2, ... from the largest down, and by first appearance among equals."""
-    codes = pd.factorize(labels)[0]
-    return np.argsort(-np.bincount(codes), kind="stable").argsort()[codes] + 1
-
-
-def labelled_csv(data: Dataset, clusters: np.ndarray) -> bytes:
-    """Every row of the file, in order, with its cluster. A row that was left out has none."""
-    column = np.array([""] * len(data.kept), dtype=object)
-    column[data.kept] = clusters.astype(str)
-    assert data.table, "Only a data set from `load` has its file."
-    names, earlier = data.table.given if data.table.layout.given else data.table.names, "cluster"
-    while earlier in names:
-        earlier += "_input"
-    header = [earlier if name == "cluster" else name for name in names]
-    file = io.TextIOWrapper(content := io.BytesIO(), "utf-8", newline="")
-    rows = chain(
-        [[*header, "cluster"]], ([*row, own] for row, own in zip(data.table.rows(), column, strict=True))
+def compare_methods(report: Any, data: Dataset, clusters: np.ndarray) -> str:
+    """Run every method that the table's size allows, show how they agree with `clusters`, and sum that up."""
+    (methods, costly), rows, failed = contenders(len(data.X), data.X.shape[1], data.n_clusters or 2), {}, []
+    for name in (name for name in methods if name not in costly):
+        try:
+            runs = report.run(
+                name, {name: lambda _, name=name: clone(methods[name])}, [data], 1, measure=measure
+            )
+        except ValueError as error:  # one method's trouble must not cost the answer
+            failed.append(f"{name} failed: {error}")
+            continue
+        best = runs.loc[runs["objective"].map(denoised).idxmin()]
+        rows[name] = {"clusters": best["k"], "squared error": best["sse"], "silhouette": best["silhouette"]}
+        rows[name] |= {"ARI with the answer": adjusted_rand_score(clusters, best["labels"])}
+        rows[name] |= {"ARI with the classes": best["ari"]} if "ari" in best else {}
+    agreeing = sum(row["ARI with the answer"] > 0.8 for row in rows.values())
+    skipped = [f"Skipped as too costly for a table of this size: {', '.join(costly)}."] if costly else []
+    told = [
+        f"Of {len(rows)} other methods, {agreeing} find much the same clusters (ARI above 0.8).",
+        *skipped,
+        *failed,
+    ]
+    say(
+        *told,
+        "Each but FAAP was told their number. A lower error is tighter, and a higher silhouette more distinct.",
     )
-    csv.writer(file, lineterminator="\n").writerows(map(guarded, row) for row in rows)
-    file.flush()
-    text = content.getvalue()
-    return text if text.isascii() else b"\xef\xbb\xbf" + text  # Excel needs the mark to read UTF-8
+    report.table("methods", pd.DataFrame.from_dict(rows, orient="index"), digits=3)
+    return " ".join(told)
