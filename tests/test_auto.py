@@ -33,6 +33,7 @@ CLOUDS = {
     "uniform": lambda rng, n, d: rng.random((n, d)),
     "log-normal": lambda rng, n, d: rng.lognormal(size=(n, d)),
     "heavy-tailed": lambda rng, n, d: rng.standard_t(3, (n, d)),
+    "repeated": lambda rng, n, d: rng.normal(size=(n // 2, d))[rng.integers(n // 2, size=n)],
     "ratings": lambda rng, n, d: rng.binomial(4, 0.6, (n, d)),
 }
 
@@ -103,6 +104,14 @@ def test_a_few_far_rows_are_outliers(seed, count, distance, k):
     model = fit(X, n_clusters=k)
     assert model.n_clusters_ == 3 and (model.labels_[:count] == -1).all()
     assert adjusted_rand_score(y, model.labels_) > 0.98
+
+
+def test_a_far_group_hides_no_near_ones_and_a_narrow_column_no_mistake():
+    y = np.repeat([0, 1, 2, 3], 80)
+    X = np.c_[np.array([0, 8, 100, 108])[y], 0 * y] + np.random.default_rng(0).normal(size=(320, 2))
+    assert adjusted_rand_score(y, fit(X).labels_) > 0.98 and fit(X, n_clusters=3).kind_ == "round"
+    X[0, 1] = 600
+    assert fit(X * [1, 0.001], scale="none").labels_[0] == -1
 
 
 def test_a_given_k_divides_any_table_and_says_whether_that_is_natural():

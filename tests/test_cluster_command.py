@@ -11,6 +11,7 @@ import swarmlib as sl
 from swarmlib.assignment import assign
 from swarmlib.metrics import accuracy
 from swarmlib.paths import ROOT
+from swarmlib.study import answer
 from swarmlib.study.reports.own_table import contenders
 from swarmlib.study.reports.table_report import TableReport
 
@@ -176,3 +177,11 @@ def test_assign_gives_the_table_its_own_clusters(method, tmp_path):
         Z = result.groups.scaled(data.X)
         own = contenders(200, 2, 2)[0][method].set_params(random_state=0).fit_predict(Z)
         assert accuracy(own, again.cluster) == 1
+
+
+def test_a_code_for_no_value_is_pointed_out():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["a", "b"])
+    table.loc[::10, "b"] = -999
+    assert "In cluster 2, b is always -999" in str(
+        answer(TableReport(sl.load(table), "AutoClustering", None, "auto", 0, 1))
+    )

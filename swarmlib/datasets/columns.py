@@ -39,7 +39,7 @@ def find_column(table: Table, wanted: str | int) -> int:
         return int(wanted) - 1
     listed = ", ".join(map(repr, table.names[:12])) + (", ..." if len(table.names) > 12 else "")
     raise ValueError(
-        f"There is no single column {wanted!r}. Give a position from 1 to {len(table.names)}, or one of {listed}."
+        f"There is no single column {wanted!r}. The table has {listed}, at positions 1 to {len(table.names)}."
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
+from sklearn.metrics.cluster import contingency_matrix
 
 from ..choose_k import is_plain
 from ..core.points import Points
@@ -31,6 +32,15 @@ class Candidate(NamedTuple):
 def finest(found: list[Candidate], columns: int) -> Candidate:
     firm = [c for c in found if c.k > 1 and (c.firm or columns > FEW_COLUMNS)]
     return max(firm or found, key=lambda c: (c.k, get_args(Kind).index(c.kind), c.score))
+
+
+def is_natural(Z: np.ndarray, labels: np.ndarray, kind: str, found: np.ndarray) -> bool:
+    """Of a given partition: it joins, but does not cut, groups that were `found`; or its own clusters lie apart."""
+    if not labels.any() or np.bincount(labels).min() < views.smallest_group(len(Z)):
+        return False
+    whole = contingency_matrix(found, labels)[int(found.min() < 0) :]
+    uncut = kind in ("round", "shaped") and (whole.max(axis=1) >= 0.9 * whole.sum(axis=1)).all()
+    return uncut or valleys(Z, labels).are_deep(one_of_many=True)
 
 
 def candidates(
@@ -77,5 +87,7 @@ def _borne_out(Z: np.ndarray, path: list[Candidate]) -> Iterator[Candidate]:
         elif c is best and (between := valleys(Z, c.labels)).are_shallow():
             labels = np.where(large, np.cumsum(large) - 1, -1)[c.labels]
             yield c._replace(labels=labels, firm=between.are_deep())
-        elif c.k <= FEW_GROUPS and large.all() and valleys(Z, c.labels).are_deep(one_of_many=True):
-            yield c._replace(firm=False)
+        elif (
+            c.k <= FEW_GROUPS and large.all() and (between := valleys(Z, c.labels)).are_deep(one_of_many=True)
+        ):
+            yield c._replace(firm=between.ratio < 0.2)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ...settings import ClusterCount, Range, check_settings
@@ -16,10 +17,10 @@ from ..choose_k import is_plain
 from ..core.points import Points
 from ..memetic import MemeticKMeans
 from . import views
-from .candidates import Candidate, candidates, finest
+from .candidates import Candidate, candidates, finest, is_natural
 from .cloud import is_one_cloud
 from .groups import Groups
-from .rounds import means, valleys
+from .rounds import means
 from .shapes import dense_groups
 
 SAMPLE = 2500  # rows; the choice is quadratic in them
@@ -64,7 +65,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         data, rng = validate_data(self, X, dtype=np.float64), np.random.default_rng(self.random_state)
         if (k := self.n_clusters) and k > len(data):
             raise ValueError(f"n_clusters={k} is more than the number of rows, n_samples={len(data)}.")
-        sample = data[np.sort(rng.permutation(len(data))[:SAMPLE])]
+        sample = views.without_copies(data[np.sort(rng.permutation(len(data))[:SAMPLE])])
         smooth = views.unrounded(sample, rng)
         one_cloud, near = is_one_cloud(smooth, rng), ~views.far_rows(smooth)
         sample, smooth = sample[near], smooth[near]
@@ -79,8 +80,10 @@ class AutoClustering(ClusterMixin, BaseEstimator):
             best = finest(matching, columns)
         elif k:
             too_few = Points(sample).distinct(k) < k or (len(data) > SAMPLE and 10 * k > SAMPLE)
-            sample = data if too_few else sample
-            best = _imposed((sample - sample[0]) / scales[best.scaling], k, best.scaling, rng)
+            sample, scale = data if too_few else sample, scales[best.scaling]
+            labels = _k_means((sample - sample[0]) / scale, k, rng)
+            natural = not too_few and is_natural(smooth / scale, labels, best.kind, best.labels)
+            best = Candidate("round" if natural else "imposed", best.scaling, labels)
         self.kind_, self.scale_ = best.kind, best.scaling
         self.groups_ = _groups(sample, best, scales[best.scaling], data)
         self.labels_, self.n_clusters_ = self._labels(data), len(self.groups_.reach)
@@ -93,11 +96,14 @@ class AutoClustering(ClusterMixin, BaseEstimator):
 
     def regroup(self, X: np.ndarray, seed: int) -> np.ndarray:
         """Labels for other rows, found afresh but in the chosen scaling and kind, and if round as many."""
-        Z = self.groups_.scaled(views.unrounded(X, np.random.default_rng(seed)))
+        Z = self.groups_.scaled(views.unrounded(views.without_copies(X), np.random.default_rng(seed)))
+        rows = self.groups_.scaled(X)
         if self.kind_ == "shaped":
-            return dense_groups(views.distances(Z))
+            return dense_groups(views.distances(Z))[pairwise_distances_argmin(rows, Z)]
         labels = _k_means(Z, min(self.n_clusters_, len(Z)), seed)
-        return _mixture(Z, labels).predict(Z) if len(self.groups_.covariances) else labels
+        if len(self.groups_.covariances):
+            return _mixture(Z, labels).predict(rows)
+        return pairwise_distances_argmin(rows, means(Z, labels))
 
     def _labels(self, X: np.ndarray) -> np.ndarray:
         labels, outliers = self.groups_.assign(X)
@@ -107,12 +113,6 @@ class AutoClustering(ClusterMixin, BaseEstimator):
 def _k_means(Z: np.ndarray, k: int, seed: Any) -> np.ndarray:
     labels = MemeticKMeans(k, pop_size=3, patience=20, random_state=seed).fit_predict(Z)
     return np.unique(labels, return_inverse=True)[1]
-
-
-def _imposed(Z: np.ndarray, k: int, scaling: str, rng: np.random.Generator) -> Candidate:
-    labels = _k_means(Z, k, rng)
-    apart = labels.any() and len(Z) <= SAMPLE and valleys(Z, labels).are_deep(one_of_many=True)
-    return Candidate("round" if apart else "imposed", scaling, labels)
 
 
 def _groups(sample: np.ndarray, best: Candidate, scale: np.ndarray, data: np.ndarray) -> Groups:

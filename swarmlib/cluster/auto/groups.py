@@ -24,6 +24,9 @@ class Groups:
     covariances: np.ndarray = field(default_factory=lambda: np.empty(0))  # full, or only their diagonals
     shares: np.ndarray = field(default_factory=lambda: np.empty(0))
     reach: np.ndarray = field(default_factory=lambda: np.empty(0))  # of each group, from its landmarks
+    bounds: np.ndarray = field(
+        default_factory=lambda: np.empty(0)
+    )  # of each column, however little it weighs
 
     def scaled(self, X: np.ndarray) -> np.ndarray:
         return ((X - self.origin) * self.weights).clip(-1e100, 1e100)
@@ -42,7 +45,7 @@ class Groups:
     def assign(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row's group, and whether it is unlike any."""
         labels, gaps = self.nearest(X)
-        return labels, gaps > self.reach[labels]
+        return labels, (gaps > self.reach[labels]) | ((self.bounds[0] > X) | (self.bounds[1] < X)).any(axis=1)
 
     def completed(self, ordinary: np.ndarray, X: np.ndarray) -> Self:
         """With the groups numbered from 0 by their size in X, and reaching well past their `ordinary` rows."""
@@ -61,8 +64,11 @@ class Groups:
             labels, gaps = groups.labels, KDTree(groups.landmarks).query(groups.landmarks, [6])[0][:, 0]
         own = [gaps[labels == j] if j in labels else gaps for j in range(len(present))]
         usual, rim = np.array([np.quantile(group, [0.5, 0.95]) for group in own]).T
-        reach = rim + 2.5 * np.maximum(rim - usual, rim / 5)
-        return replace(groups, reach=np.maximum(reach, np.median(reach)) + 1e-9)
+        reach = (rim + 2.5 * np.maximum(rim - usual, rim / 5)) * (1 + 3 / np.array(list(map(len, own))))
+        low, high = ordinary.min(axis=0), ordinary.max(axis=0)
+        margin = np.where(high > low, (high - low) * (1 + 10 / len(ordinary)), 1e300)
+        bounds = np.array([low - margin, high + margin])
+        return replace(groups, reach=np.maximum(reach, np.median(reach)) + 1e-9, bounds=bounds)
 
     def as_lists(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name).tolist() for part in fields(self)}

@@ -20,7 +20,9 @@ def dense_groups(distances: np.ndarray) -> np.ndarray:
     tree = linkage(squareform(np.maximum(distances, np.maximum.outer(core, core)), checks=False), "single")
     # Chance alone cuts a thread far more easily than a sheet. This is 2 for the one, and 1 for the other.
     thinness = 2 * np.log(wide / core) / np.log(WIDE / NEIGHBOURS)
-    groups = _prune(tree, distances, thinness) or _prune(tree, distances, np.ones_like(core))
+    groups = _prune(tree, distances, thinness)
+    if not groups and np.quantile(thinness, 0.75) > 1.4:  # so few rows of a thread cannot meet the higher bar
+        groups = _prune(tree, distances, np.ones_like(core))
     return _spread(distances, core, groups)
 
 

@@ -22,6 +22,14 @@ def smallest_group(n: int) -> int:
     return int(np.clip(np.ceil(n / 50), 3 if n >= 10 else 2, 10))
 
 
+def without_copies(X: np.ndarray) -> np.ndarray:
+    """Fine measurements repeat only if a row was entered again. A great many, such as zeros, are a group."""
+    _, first, which, counts = np.unique(X, axis=0, return_index=True, return_inverse=True, return_counts=True)
+    if len(first) < 30 or max(len(np.unique(column)) for column in X.T) < len(first) / 2:
+        return X
+    return X[(first[which] == np.arange(len(X))) | (counts[which] > max(10, len(X) / 20))]
+
+
 def unrounded(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Spread each rounded value over its step, or every answer to a survey would be a group."""
     steps = [np.diff(np.unique(column)) for column in X.T]

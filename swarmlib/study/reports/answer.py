@@ -10,8 +10,9 @@ STABLE = 0.75  # Hennig's (2007) bar for a cluster's overlap with its resampled 
 KINDS = {
     "round": "They are natural groups: the rows thin out between them.",
     "shaped": "They are natural groups, found by density, so they may have any shape: the rows thin out between them.",
-    "overlapping": "They overlap. The rows are not one even cloud, but no gap parts them, so the borders are soft.",
-    "imposed": "These divisions are not natural: they cut where the rows do not thin out.",
+    "overlapping": "No gap parts them, so they may not be separate kinds. The rows are lopsided in a way that "
+    "overlapping groups would explain, but so would one bent cloud.",
+    "imposed": "These divisions are not natural: they cut where the rows do not thin out, or part only a few rows.",
 }
 SCALES = {
     "standard": "Each column was scaled to the same standard deviation.",
@@ -31,7 +32,7 @@ def _how_many(report: TableReport) -> list[str]:
     k, found, name = report.k, report.auto.n_found_, report.data.name
     if k == 1:
         told = [
-            f"The rows of {name} form one cluster (k = 1). We found no groups in them: they thin out nowhere."
+            f"The rows of {name} form one cluster (k = 1). They have no gap that chance or rounding would not explain."
         ]
     else:
         why = ", as you asked" * (k == report.asked)
@@ -58,6 +59,10 @@ def _how_sure(report: TableReport) -> list[str]:
     span = listed(
         dict.fromkeys(f"{value:.2f}" for value in (np.nanmin(stability), np.nanmax(stability))), "to"
     )
+    if len(weak) == report.k:
+        return [
+            f"Do not rely on them: all often change when the rows are resampled (stability {span}, of at most 1)."
+        ]
     if not weak:
         return [f"Every cluster comes back when the rows are resampled (stability {span}, of at most 1)."]
     which = f"{len(weak)} clusters" if len(weak) > 8 else f"Cluster{'s' * (len(weak) > 1)} {listed(weak)}"
@@ -71,12 +76,18 @@ def _which_columns(report: TableReport) -> list[str]:
         return []
     explained, told = report.explained, []
     alone = max(explained.index[:5], key=report.reproduced_by)
-    if len(explained) > 1 and report.reproduced_by(alone) >= 0.9:
-        told += [f"The column {alone} alone makes this result: cuts in it give nearly the same clusters."]
-    if len(explained) > 1 and (not told or explained.iloc[1] > 0.2):
+    enough = report.reproduced_by(alone) >= 0.9
+    if len(explained) > 1 and enough and explained.drop(alone).max() < 0.2:
+        told += [f"The column {alone} alone makes this result; the clusters hardly differ in the others."]
+    elif len(explained) > 1:
         told += [
             f"They differ most in {listed(explained.index[:3][explained[:3] >= explained.iloc[0] / 2])}."
         ]
+        told += [f"The column {alone} alone is enough to tell them apart."] if enough else []
+    told += [
+        f"In cluster {j}, {name} is always {value:g}. Is that a code?"
+        for j, name, value in report.codes()[:3]
+    ]
     links = {
         n: adjusted_mutual_info_score(c[report.sample], report.clusters[report.sample])
         for n, c in report.texts.items()
@@ -93,7 +104,7 @@ def _what_next(report: TableReport) -> list[str]:
             "Next: treat the rows as one population. If you need segments anyway, ask for some with -k.",
             *check,
         ]
-    if report.kind in ("round", "shaped"):
+    if report.kind in ("round", "shaped") and not (report.stability < STABLE).all():
         which = "stable ones" if (report.stability < STABLE).any() else "clusters"
         return [
             f"Next: name the {which} by what marks them, and label new rows with swarmlib assign.",

@@ -33,7 +33,9 @@ def check_cluster_count(data: Dataset, k: int) -> None:
     if (distinct := Points(data.X).distinct(k)) < k:
         raise ValueError(f"{k} clusters were asked for, but {data.name} has only {distinct} distinct rows.")
     if k < 2:
-        raise ValueError(f"The class column of {data.name} has only one value. Set n_clusters.")
+        raise ValueError(
+            f"{data.name} has one class, or one cluster was asked for. Set n_clusters to 2 or more."
+        )
 
 
 def prepared(data: Dataset, scale: Any, n_clusters: int | None, seed: int, before: list[Dataset]) -> Dataset:

@@ -15,7 +15,7 @@ from sklearn.metrics.cluster import contingency_matrix
 from sklearn.tree import DecisionTreeClassifier
 
 from ...assignment import MODEL, saved
-from ...cluster.auto import AutoClustering, Groups, scalings, valleys
+from ...cluster.auto import AutoClustering, Groups, is_natural, scalings
 from ...cluster.auto.estimator import SAMPLE
 from ...datasets import Dataset, labelled_csv
 from ...rounding import denoised
@@ -62,9 +62,9 @@ class TableReport:
         mixture = (model.covariances_, model.weights_) if hasattr(model, "covariances_") else ()
         self.groups = Groups(origin, weights, centres, np.arange(len(centres)), *mixture).completed(X, X)
         labels = np.unique(self.groups.nearest(X[self.sample])[0], return_inverse=True)[1]
-        if adjusted_rand_score(labels, self.auto.labels_[self.sample]) < 0.85:
-            apart = labels.any() and valleys(Z[self.sample], labels).are_deep(one_of_many=True)
-            self.kind = "round" if apart else "imposed"
+        found = self.auto.labels_[self.sample]
+        if adjusted_rand_score(labels, found) < 0.85:
+            self.kind = "round" if is_natural(Z[self.sample], labels, self.kind, found) else "imposed"
         self.at_ceiling = k == own_table.MOST_CLUSTERS and method != "FAAP"
         self.regroup = partial(_refitted, model, self.groups)
 
@@ -127,6 +127,15 @@ class TableReport:
         rows = [[row[j].strip() or "(empty)" for j in wanted] for row in table.rows()] if wanted else []
         frame = pd.DataFrame(rows, columns=[table.names[j] for j in wanted])
         return frame[self.data.kept].reset_index(drop=True) if wanted else frame
+
+    def codes(self) -> list[tuple[int, str, float]]:
+        """Each cluster that is one extreme value, such as -999, of a column that otherwise varies."""
+        rows = pd.DataFrame(self.data.X[self.ordinary], columns=self.data.feature_names)[
+            self.explained.index[:5]
+        ]
+        low, high = (rows.groupby(self.clusters[self.ordinary]).agg(end) for end in ("min", "max"))
+        single = (low == high) & ((low == rows.min()) | (low == rows.max())) & (rows.nunique() > 20)
+        return [(j, name, low.at[j, name]) for j, name in single.stack().loc[lambda cells: cells].index]
 
     def overview(self) -> pd.DataFrame:
         """A row for each cluster: its size, its stability, and what marks it."""
