@@ -102,5 +102,4 @@ def s_dbw(X: ArrayLike, labels: ArrayLike, spread: str = "variance") -> float:
 def squared_error(X: ArrayLike, labels: ArrayLike) -> float:
     """The k-means error of any partition: the summed squared distances to the means of its clusters."""
     points = Points(_rows(X, labels))
-    _, sizes, radii = points.summarise(_codes(labels))
-    return float(points.in_squared_units(sizes @ radii**2))
+    return float(points.in_squared_units(points.partition_error(_codes(labels))))

@@ -75,6 +75,15 @@ def test_the_digits_and_many_groups_in_many_rows():
     assert (model := fit(X)).n_clusters_ == 100 and adjusted_rand_score(y, model.labels_) > 0.99
 
 
+def test_many_columns_open_no_valleys():
+    rng, y = np.random.default_rng(0), np.repeat([0, 1, 2], 60)
+    noise = rng.normal(size=(180, 500))
+    assert (
+        fit(noise).n_clusters_ == 1
+        and adjusted_rand_score(y, fit(noise + rng.normal(size=(3, 500))[y]).labels_) == 1
+    )
+
+
 def test_a_ceiling_is_named():
     X, _ = on_a_grid(30, 12, 30)
     with pytest.warns(ConvergenceWarning, match="max_clusters=10"):

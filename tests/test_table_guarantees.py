@@ -521,3 +521,39 @@ def test_memory_follows_the_file(tmp_path):
         [sys.executable, "-c", f"{code}; print(tracemalloc.get_traced_memory()[1])", path]
     )
     assert int(peak) < 5 * path.stat().st_size
+
+
+CELLS = [
+    "",
+    " ",
+    "a",
+    "b c",
+    "1",
+    "2",
+    "3",
+    "-4.5",
+    "6,7",
+    "1.234",
+    "2020",
+    "NA",
+    '"',
+    '"x"',
+    "#",
+    "(1)",
+    "Total",
+    "é",
+]
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.lists(st.sampled_from(CELLS), max_size=4), max_size=7),
+    st.sampled_from(",;\t "),
+    st.booleans(),
+)
+def test_any_text_is_read_and_written_back_or_refused(load, rows, separator, sheet):
+    try:
+        data = load(workbook(Data=rows) if sheet else "\n".join(map(separator.join, rows)), missing="skip")
+    except ValueError:
+        return
+    assert len(written(data)) == 1 + len(data.kept) and np.isfinite(data.X).all()

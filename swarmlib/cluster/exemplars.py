@@ -38,8 +38,7 @@ def exemplar_cost(
         if callable(fitness):
             return min(math.inf, float(fitness(labels)))  # this turns NaN into inf
         if fitness == "sse":
-            _, sizes, radii = points.summarise(labels)
-            return float(sizes @ radii**2)
+            return points.partition_error(labels)
         if fitness == "distance":
             return float((errors if squared else np.sqrt(errors)).sum())
         return -getattr(choose_k, fitness)(points, labels)

@@ -94,7 +94,7 @@ def load(
         label = len(table.names) if label is None and kind == "bundled" else label
         label_at = None if label is None else find_column(table, label)
         cells, values = table.read(decimal, label_at)
-    except (UnicodeError, LookupError, csv.Error) as error:
+    except (UnicodeError, csv.Error) as error:
         hint = "" if isinstance(error, csv.Error) else " Name its encoding with the option `encoding`."
         raise ValueError(f"{name} cannot be read as a table: {error}.{hint}") from error
 

@@ -60,7 +60,10 @@ class Text(Cells):
     def open(self) -> io.TextIOWrapper:
         if self.encoding is None:
             raise ValueError(f"{self.name} is not a text table or an Excel file. Save it as CSV UTF-8.")
-        file = io.TextIOWrapper(io.BytesIO(self.raw), self.encoding)
+        try:
+            file = io.TextIOWrapper(io.BytesIO(self.raw), self.encoding)
+        except LookupError:
+            raise ValueError(f"There is no encoding {self.encoding!r}.") from None
         if file.read(1) != "\ufeff":
             file.seek(0)
         return file

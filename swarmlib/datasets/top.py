@@ -39,18 +39,19 @@ class Top:
             other = "" if separator else " Is it the right sheet? The option `sheet` names another."
             raise ValueError(f"The table has no column of numbers.{other}")
         self.texts = [j for j in range(self.usual) if j not in self.numeric and any(r[j] for r in self.body)]
-        numbered = [i for i in range(len(head)) if 2 * len(self.numbers(i)) > len(self.numeric)] or [0]
-        if (
-            numbered[1:]
-            and len(self.numbers(i := numbered[0])) > len({*self.numbers(i)})
-            and self.may_be_header(i + 1)
-        ):
-            del numbered[0]  # a year that stands over several columns of the header
-        self.start = numbered[0]  # of the data, but for rows that lack their numbers
-        full = next((i for i in numbered if len(self.rows[i]) >= self.usual), 0)
+        self.start = self.first_with_numbers()
+
+    def first_with_numbers(self) -> int:
+        """Where the data starts, but for any rows that lack their numbers."""
+        first, *others = [
+            i for i in range(len(self.rows)) if 2 * len(self.numbers(i)) > len(self.numeric)
+        ] or [0]
+        repeats = len(set(self.numbers(first))) < len(self.numbers(first))
+        if others and repeats and self.may_be_header(first + 1):  # a year over several columns of the header
+            first, *others = others
+        full = next((i for i in (first, *others) if len(self.rows[i]) >= self.usual), 0)
         headers = [i for i in range(full) if len(self.rows[i]) >= self.usual and self.may_be_header(i)]
-        if headers and headers[0] > self.start:  # those shorter lines were an instrument's settings
-            self.start = full
+        return full if headers and headers[0] > first else first  # those above were an instrument's settings
 
     def cells(self, i: int, columns: list[int]) -> dict[int, str]:
         return {j: self.rows[i][j] for j in columns if j < len(self.rows[i]) and self.rows[i][j]}
@@ -76,10 +77,8 @@ class Top:
 
     def may_be_header(self, i: int) -> bool:
         words, numbers, names = len(self.words(i)), len(self.numbers(i)), set(self.rows[i]) - {""}
-        spans = 2 * len(names) >= len(self.numeric) + len(self.texts) and len(self.rows[i]) >= min(
-            2, self.usual
-        )
-        spans &= len(names) > 1 or words == 1  # or it is one title, merged over the table
+        wide = 2 * len(names) >= len(self.numeric + self.texts) and len(self.rows[i]) >= min(2, self.usual)
+        spans = wide and (len(names) > 1 or words == 1)  # or it is one title, merged over the table
         return spans and (words > numbers or words == numbers > 1) and not self.resembles_data(i)
 
     def follows_gap(self, i: int) -> bool:

@@ -126,27 +126,17 @@ def write_folder(folder: Path, files: dict[str, bytes], keep_others: bool = Fals
     """
     check_free(folder, files)
     old, digests = manifest(folder), _digests(folder)
-    sizes, new = (
-        {name: len(content) for name, content in files.items()},
-        {n: [_digest(c)] for n, c in files.items()},
-    )
+    sizes = {name: len(content) for name, content in files.items()}
+    new = {name: [_digest(content)] for name, content in files.items()}
     stale = set() if keep_others else set(old) - set(files) - set(changed(folder, set(old) - set(files)))
-    # While the files are being moved, either content is ours.
-    either = {
-        name: [*own, *(_digest(p.read_bytes()) for p in [folder / name] if p.is_file())]
-        for name, own in new.items()
-    }
-    steps: list[tuple[str, bytes | None]] = [
-        (DIGESTS, as_json(digests | either)),
-        (MANIFEST, as_json(old | sizes)),
-    ]
+    # In case we are killed midway, both the old content and the new first count as ours.
+    now = {name: _digest((folder / name).read_bytes()) for name in files if (folder / name).is_file()}
+    either = digests | new | {name: [*new[name], digest] for name, digest in now.items()}
+    steps: list[tuple[str, bytes | None]] = [(DIGESTS, as_json(either)), (MANIFEST, as_json(old | sizes))]
     steps += [(name, None) for name in {RECORD} & set(files) | stale]
     steps += sorted(files.items(), key=lambda file: file[0] == RECORD)
-    steps += (
-        [(DIGESTS, as_json(digests | new))]
-        if keep_others
-        else [(DIGESTS, as_json(new)), (MANIFEST, as_json(sizes))]
-    )
+    steps.append((DIGESTS, as_json(digests | new if keep_others else new)))
+    steps += [] if keep_others else [(MANIFEST, as_json(sizes))]
     (staging := folder / STAGING).mkdir(exist_ok=True)
     try:
         _carry_out(folder, staging, steps)

@@ -69,11 +69,8 @@ def _round(
         scores[k] = silhouette(distances, labels)
         yield Candidate("round", scaling, labels, scores[k])
         # In many columns each further group raises the score. On a map, it can lie flat for long.
-        if (
-            Z.shape[1] > 2 * FEW_COLUMNS
-            and k >= 30
-            and max(list(scores.values())[k // 2 :]) < scores[k // 2] + 0.01
-        ):
+        stalled = k >= 30 and max(list(scores.values())[k // 2 :]) < scores[k // 2] + 0.01
+        if stalled and Z.shape[1] > 2 * FEW_COLUMNS:
             return
 
 

@@ -63,7 +63,10 @@ def valleys(Z: np.ndarray, labels: np.ndarray) -> Valleys:
         """Count the rows in three equal pieces of a tube through two centres."""
         along = (squared[:, a] - squared[:, b] + apart[a, b]) / max(2 * apart[a, b], 1e-300)
         aside = squared[:, a] - along**2 * apart[a, b]
-        along = along[aside <= np.quantile(aside[(labels == a) | (labels == b)], 0.75) + 1e-9]
+        in_a, in_b = labels == a, labels == b
+        along[in_a] = _left_out(along[in_a], squared[in_a, a] / max(apart[a, b], 1e-300))
+        along[in_b] = 1 - _left_out(1 - along[in_b], squared[in_b, b] / max(apart[a, b], 1e-300))
+        along = along[aside <= np.quantile(aside[in_a | in_b], 0.75) + 1e-9]
         first, middle, last = ((abs(along - at) < 0.2).sum() for at in (0, 0.5, 1))
         return (
             (min(first, last) - middle) / math.sqrt(min(first, last) + middle + 1),
@@ -79,3 +82,14 @@ def valleys(Z: np.ndarray, labels: np.ndarray) -> Valleys:
         [min(border(a, b) for b in neighbours(a)) for a in range(len(centres))]
     ).T
     return Valleys(middles.sum() / max(1, ends.sum()), sureness.mean(), sureness.min())
+
+
+def _left_out(along: np.ndarray, squared: np.ndarray) -> np.ndarray:
+    """Where a cluster's rows would lie if each had no part in its centre, from which they are `squared` away.
+
+    In many columns, that pull alone would open a valley in one cloud.
+    """
+    pull = 1 / max(1, len(along) - 1)
+    return (
+        (1 + pull) * (along + pull * squared) / np.maximum(1 + 2 * pull * along + pull**2 * squared, 1e-300)
+    )

@@ -130,6 +130,11 @@ class Points:
         centres, sizes, variances = scores.moments(self.rows, labels, np.zeros((len(names), self.d)))
         return centres, sizes, np.sqrt(variances.sum(axis=1))
 
+    def partition_error(self, labels: np.ndarray) -> float:
+        """The summed squared distances to the means of a partition's clusters."""
+        _, sizes, radii = self.summarise(labels)
+        return float(sizes @ radii**2)
+
     # One set of centres, shape (k, d)
 
     def nearest(self, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

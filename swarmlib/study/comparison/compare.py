@@ -161,9 +161,7 @@ def _with_partitions(runs: pd.DataFrame, data: list[Dataset], problems: list, ob
         d, formula, run["best_known"] = known[run["problem"]]
         found = {} if isinstance(run["failure"], str) else partition(formula.labels(run["model"]), d)
         if found and found["k"] < formula.k and objective not in ("distance_sum", "sse"):
-            found = {
-                "objective": np.inf,
-                "failure": "It left a cluster empty.",
-            }  # its value is a mere penalty
+            # Its value is then a mere penalty.
+            found = {"objective": np.inf, "failure": "It left a cluster empty."}
         rows.append(run | found | {"objective_name": name_of(objective)})
     return pd.DataFrame(rows)

@@ -84,7 +84,9 @@ class Comparison(Findings):
     def convergence_figure(self) -> Figure:
         ylabel = "excess over best known" if self.suite == "clustering" else "error"
         layout = {"columns": 4, "size": (2.6, 2.1)} if self.means.shape[1] > 9 else {}
-        figure = plots.convergence(self.runs, ylabel, "evaluations", True, True, self.start, **layout)
+        figure = plots.convergence(
+            self.runs, ylabel, "evaluations", xlog=True, ylog=True, since=self.start, **layout
+        )
         for ax in (ax for ax in figure.axes if ax.get_yscale() == "log"):
             ax.yaxis.set_minor_locator(LogLocator(subs=(2, 5), numticks=3))  # more labels would overprint
         return figure
