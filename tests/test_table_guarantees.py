@@ -10,7 +10,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 import swarmlib as sl
@@ -212,8 +212,11 @@ def test_a_total_is_known_by_its_arithmetic(load, table, word, where):
 
 
 @many
+@example(361, 6, 8)  # eight multiples of 0, 0, 1, 1, 2, 2, where 2 is the sum of all before it
+@example(359, 30, 8)
 @given(st.integers(0, 999), st.sampled_from([6, 30, 200]), st.sampled_from([1, 2, 8]))
 def test_sorted_counted_and_gridded_rows_are_no_totals(seed, n, d):
+    assume(n * d > 12)  # of smaller tables, one in a thousand has a column that does end in its sum
     rng = np.random.default_rng(seed)
     skewed, ramps = rng.lognormal(3, 1.5, (n, d)).round(1), np.arange(n)[:, None] * rng.choice([0.1, 0.5], d)
     for X in (
@@ -224,6 +227,11 @@ def test_sorted_counted_and_gridded_rows_are_no_totals(seed, n, d):
         rng.integers(1, 6, (n, d)) / 2,
     ):
         assert sl.load(pd.DataFrame(X), features=range(1, d + 1)).kept.all()
+
+
+def test_a_count_is_exact():
+    table = pd.DataFrame({"ma": [11, 124.1, 110.2, 270.9, 3.4, 5], "mb": [2.4, 32, 15.1, 15.2, 165.2, 4.9]})
+    assert sl.load(table).kept.all()
 
 
 def test_closing_statistics_are_not_clustered_and_a_name_alone_makes_none(load):

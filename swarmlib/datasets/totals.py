@@ -37,7 +37,9 @@ class Totals:
     def __init__(self, table: Table, cells: pd.DataFrame, measured: dict[int, np.ndarray]) -> None:
         others = [j for j in range(len(table.names)) if j not in measured and any(table.head[j])][:20]
         self.cells, self.labels = cells, {j: Counter(map(form, table.head[j])) for j in others}
-        self.X = np.array(list(measured.values())[: max(2, min(30, 200_000 // len(cells)))]).T
+        columns = list(measured.values())[: max(2, min(30, 200_000 // len(cells)))]
+        # Multiples of one column add up, or fail to, together: they are one piece of evidence.
+        self.X = np.array(list({_proportions(own): own for own in columns}.values())).T
         sample = [own[np.isfinite(own)][:500] for own in self.X.T]
         self.unit, self.spread = np.array(list(map(_last_place, sample))), np.array(list(map(np.std, sample)))
 
@@ -106,7 +108,8 @@ class Totals:
         row, odd = self.X[i], self.is_odd(i)
         found = [] if (evidence := self.as_sum(i, rows)) is None else [(evidence, "total")]
         for name in STATISTICS if thorough else ["mean"]:
-            digits = self.digits(row, _statistic(name, rows), 0.5, self.spread)[np.isfinite(row)]
+            noise = 0 if name == "count" else 0.5
+            digits = self.digits(row, _statistic(name, rows), noise, self.spread)[np.isfinite(row)]
             if np.isfinite(digits).all():
                 found.append((min(digits.sum(), SOME if name in ORDINARY else np.inf) + SOME * odd, name))
         return max(found, default=None)
@@ -158,6 +161,11 @@ class Totals:
 def _statistic(name: str, rows: np.ndarray) -> np.ndarray:
     with warnings.catch_warnings(action="ignore"):  # of a column with no values
         return STATISTICS[name](rows)
+
+
+def _proportions(column: np.ndarray) -> bytes:
+    head = np.nan_to_num(column[:500])
+    return np.rint(1e9 * head / (head[abs(head).argmax()] or 1)).astype(np.int64).tobytes()
 
 
 def _last_place(values: np.ndarray) -> float:
