@@ -4,7 +4,7 @@ READY := .venv/ready
 FRESH := SWARMLIB_CACHE=  # no kept runs
 NBVAL := $(FRESH) $(BIN)/pytest --nbval --nbval-current-env --nbval-cell-timeout 1200
 
-.PHONY: reproduce test quick lint lab notebooks readings bench pins
+.PHONY: reproduce test quick lint lab site notebooks readings bench pins
 
 reproduce: $(READY)  ## Rebuild the papers into results/; options go in ARGS="-p n_runs 3"
 	$(BIN)/swarmlib reproduce $(ARGS)
@@ -23,6 +23,9 @@ lint: $(READY)
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks
+
+site: $(READY)  ## The committed notebooks as pages in site/, without running them
+	$(BIN)/python tools/build_site.py $(ARGS)
 
 notebooks: $(READY)  ## Refresh the committed notebooks, figures/ and the scoreboard; some with ARGS=faap
 	$(FRESH) $(BIN)/python tools/refresh.py $(ARGS)

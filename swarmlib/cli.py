@@ -159,6 +159,20 @@ def compare(
     click.echo(compare(list(entrants), dict(given) | ({"suite": suite} if suite else {}), out))
 
 
+@main.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.argument("names", nargs=-1)
+def handout(folder: Path, names: tuple[str, ...]) -> None:
+    """Write the lesson for students, without its solutions, and the teacher's copy beside it.
+
+    NAMES may choose other notebooks with exercises, such as fafcm.
+    """
+    from .batch.handout import handout
+
+    for path in handout(names or ["swarms_by_example"], folder):
+        click.echo(path)
+
+
 def reading_options(command: Any) -> Any:
     for option in (
         click.option(

@@ -51,6 +51,9 @@ def test_a_claim_of_some_cases_needs_only_those():
     checks = [study.Check(case, holds, "") for case, holds in zip("abcd", [True, None, False, False])]
     assert [verdict(checks, needed) for needed in (1, 2, 3)] == ["reproduced", "inconclusive", "partly"]
     assert ledger.judge(lambda: checks).estimate.splitlines()[0] == "Holds: a. Fails: c, d. Open: b."
+    assert ledger.judge(lambda: checks).account == "It holds on a, fails on c and d, and stays open on b."
+    both = ledger.judge(lambda: statistics.parts(quick=checks[:1], steady=checks[1:2])).account
+    assert both == "The part “quick” holds on a. The part “steady” stays open on b."
 
 
 def test_being_no_worse_must_be_shown():

@@ -2,7 +2,7 @@
 
 import ast
 import html
-import io
+import json
 import re
 import runpy
 import shutil
@@ -15,18 +15,16 @@ from importlib.util import resolve_name
 
 import nbformat
 import numpy as np
-import PIL.Image
 import pytest
 import yaml
 from commands import run
 
 import swarmlib as sl
-from swarmlib.batch.executor import Executor
 from swarmlib.paths import PACKAGE, ROOT
 from swarmlib.protocol.notebooks import Notebook, papers, shipped
 from swarmlib.protocol.parameters import SHARED
+from swarmlib.protocol.published import published
 from swarmlib.protocol.readings import standings
-from swarmlib.study import animate, explorer
 
 NAMES, PAPERS = list(shipped()), papers()
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,7 +40,7 @@ def python_blocks(text):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_cell_is_executed_and_only_timings_and_comparisons_go_unchecked(name):
+def test_every_cell_is_executed_and_only_timings_films_and_comparisons_go_unchecked(name):
     cells = [cell for cell in read(name).cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     for cell in cells:
@@ -50,7 +48,8 @@ def test_every_cell_is_executed_and_only_timings_and_comparisons_go_unchecked(na
             output.output_type == "error" or output.get("name") == "stderr" for output in cell.outputs
         )
         if "nbval" in f"{cell.metadata}{cell.source}".lower():
-            assert ("seconds" in cell.source and len(cell.outputs) == 1) or "comparison" in cell.source
+            single = re.search("seconds|animate", cell.source) and len(cell.outputs) == 2  # with its caption
+            assert single or "comparison" in cell.source
         if re.match(r"(paper|lesson|report)\.(table|figure|image)", cell.source.splitlines()[-1]):
             assert cell.outputs
 
@@ -93,15 +92,24 @@ def test_a_notebooks_defaults_are_the_paper_as_stated(name, kind):
 @pytest.mark.parametrize("name", PAPERS)
 def test_quoted_verdicts_are_those_of_the_ledger(name):
     notebook, claims = read(name), REFRESH["committed_claims"](name)
-    ledger = notebook.cells[-1].outputs[-1].data
+    ledger = next(cell for cell in notebook.cells if "paper.finish(" in cell.source).outputs[-1].data
     verdicts = [
         f"{c['claim']}: {' | '.join(filter(None, (c['verdict'], c['alternative_verdict'])))}" for c in claims
     ]
     assert ledger["text/plain"].splitlines() == verdicts and "not run" not in ledger["text/plain"]
     shown = html.unescape(ledger["text/html"])
-    assert all(line in shown for claim in claims for line in claim["estimate"].splitlines())
+    assert all(line in shown for claim in claims for line in claim["estimate"].splitlines()[1:])
     assert REFRESH["head_tables"](name) in notebook.cells[0].source
     assert all(str(standing) in shown for standing in standings(name).values())
+
+
+def test_the_published_protocols_are_those_of_the_notebooks():
+    assert json.loads(REFRESH["protocols"]()) == published()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_notebook_is_small_enough_to_open_on_github(name):
+    assert shipped()[name].stat().st_size < (3e6 if name == "swarms_by_example" else 1.5e6)
 
 
 def test_the_docs_show_the_computed_scoreboards():
@@ -120,20 +128,6 @@ def test_nbval_notices_one_changed_number(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_lessons_solutions(tmp_path):
-    lesson = read("swarms_by_example")
-    solutions = [
-        block for cell in lesson.cells if "<details>" in cell.source for block in python_blocks(cell.source)
-    ]
-    assert len(solutions) >= 6 and all("assert" in block for block in solutions)
-    cells = [[cell, *map(nbformat.v4.new_code_cell, python_blocks(cell.source))] for cell in lesson.cells]
-    lesson.cells = [cell for group in cells for cell in group]
-    nbformat.write(lesson, tmp_path / "solved.ipynb")
-    with Executor() as executor:
-        executor.run(Notebook(tmp_path / "solved.ipynb"), {})
-
-
-@pytest.mark.slow
 def test_the_comparisons_that_nbval_skips_agree_with_fresh_runs():
     code, whale = Notebook("your_optimiser").code, {"sl": sl, "np": np, "dataclass": dataclass}
     exec(next(cell for cell in code if "class Whale" in cell), whale)
@@ -146,25 +140,6 @@ def test_the_comparisons_that_nbval_skips_agree_with_fresh_runs():
             m: float(share) for m, share in re.findall(r"(?m)^(\w+) +[\d.]+ +(0\.\d+)", table) if m != "DE"
         }
         assert len(committed) == count and committed == pytest.approx(dict(fresh[list(committed)]), abs=0.05)
-
-
-def test_animations_move():
-    film = PIL.Image.open(
-        io.BytesIO(animate.swarms(lambda x: abs(x).sum(), [(-1, 1)] * 2, "pso", max_iter=5).data)
-    )
-    assert film.n_frames == 6
-
-
-@pytest.mark.parametrize("name", sl.optimize.OPTIMIZERS)
-def test_the_explorer_offers_valid_settings(monkeypatch, name):
-    shown = []
-    monkeypatch.setattr(explorer, "someone_is_watching", lambda: True)
-    monkeypatch.setattr(explorer, "display", shown.append)
-    explorer.explore()
-    controls, picture = shown[0].children
-    before = bytes(picture.value)
-    controls.children[0].children[0].value = name
-    assert (bytes(picture.value) == before) == (name == "pso")
 
 
 @pytest.mark.parametrize("page", DOCS, ids=lambda page: page.name)

@@ -335,7 +335,9 @@ def test_the_latex_compiles_and_fits(shown, tmp_path):
     (tmp_path / "tables").mkdir()
     for number, table in enumerate(tables):
         (tmp_path / "tables" / f"t_{number}.tex").write_text(as_latex(table), "utf-8")
-    captions = {f"t_{number}": shown.entrants[0] for number in range(len(tables))}
+    captions = {
+        f"t_{number}": {"label": "Table 1", "caption": shown.entrants[0]} for number in range(len(tables))
+    }
     (tmp_path / "all.tex").write_text(formats.latex_document(captions), "utf-8")
     log = subprocess.check_output(["pdflatex", "-interaction=nonstopmode", "all.tex"], cwd=tmp_path)
     assert b"Overfull" not in log and b"Output written" in log

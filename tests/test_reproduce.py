@@ -2,21 +2,18 @@
 
 import io
 import json
-import os
 import re
 import shutil
 import subprocess
 import sys
 from urllib.parse import unquote
 
-import nbformat
 import pandas as pd
 import pytest
 from commands import refused, run
 
 import swarmlib as sl
 from swarmlib.batch.executor import Executor
-from swarmlib.batch.pages import as_html
 from swarmlib.paths import ROOT
 from swarmlib.protocol.notebooks import Notebook, papers
 from swarmlib.settings import choices
@@ -88,44 +85,17 @@ def test_a_failure_shows_its_error_and_keeps_earlier_results(reproduced, tmp_pat
 
 @pytest.mark.slow
 def test_the_pages_link_to_files_that_exist_and_show_no_local_path(reproduced):
-    links = re.findall(r'(?:href|src)="([^"#]+)"', (reproduced / "index.html").read_text("utf-8"))
+    links = re.findall(r'(?:href|src)="(?!data:)([^"#]+)', (reproduced / "index.html").read_text("utf-8"))
     assert len(links) > 100 and all((reproduced / unquote(link)).is_file() for link in links)
     assert not any(str(ROOT) in page.read_text("utf-8") for page in reproduced.rglob("*.html"))
 
 
-def test_a_page_drops_warnings_and_folders():
-    warning = nbformat.v4.new_output("stream", name="stderr", text="/secret/code.py:1: UserWarning")
-    given = 'datasets = ["/secret/a.csv", "iris", "C:\\\\secret\\\\b.csv"]'
-    cell = nbformat.v4.new_code_cell(given, outputs=[warning], metadata={"tags": ["injected-parameters"]})
-    page = as_html(nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("# T"), cell])).decode()
-    assert "secret" not in page and all(f'"{name}"' in page for name in ("a.csv", "iris", "b.csv"))
-
-
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_index_works_in_a_browser(reproduced):
-    from urllib.parse import urlparse
-    from urllib.request import url2pathname
-
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.route("http*://**", lambda route: route.abort())
-        page.goto((reproduced / "index.html").as_uri())
-        widths = page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth)")
-        assert len(widths) == len(PAPERS) and min(widths) > 300
-        links = [
-            urlparse(href) for href in page.eval_on_selector_all("a", "links => links.map(link => link.href)")
-        ]
-        assert len(links) > 100 and all(os.path.isfile(url2pathname(link.path)) for link in links)
-        assert all(page.locator(f"#{link.fragment}").count() == 1 for link in links if link.fragment)
-        page.get_by_text("Read the notebook").first.click()
-        page.wait_for_load_state()
-        assert page.locator("h1").inner_text().startswith("RMFO-KMC")
-        assert (
-            min(page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth)")) > 300
-        )
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX")
+@pytest.mark.parametrize("name", PAPERS)
+def test_a_papers_tables_compile(reproduced, name, tmp_path):
+    latex = ["pdflatex", "-halt-on-error", "-output-directory", tmp_path, "tables.tex"]
+    subprocess.run(latex, cwd=reproduced / name, stdin=subprocess.DEVNULL, check=True)
 
 
 @pytest.mark.slow

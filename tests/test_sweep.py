@@ -13,7 +13,7 @@ import pytest
 from commands import command, copy_of, refused, run
 
 from swarmlib.batch import grid
-from swarmlib.batch.pages import read_claims
+from swarmlib.batch.pages import parse_claims
 from swarmlib.batch.sweep import sweep
 from swarmlib.paths import ROOT
 from swarmlib.protocol.results import read_record
@@ -258,7 +258,10 @@ def test_a_stored_sweep_of_format_1_opens_and_is_never_ranked_across_m():
     stored = SweepReport(Path(__file__).parent / "stored" / "format_1")
     assert (len(stored.points), len(stored.runs), len(stored.claims)) == (4, 16, 32)
     point = next((Path(__file__).parent / "stored" / "format_1" / "points").iterdir())
-    assert (read_record(point)["parameters"]["n_runs"], len(read_claims(point))) == (2, 8)
+    assert (
+        read_record(point)["parameters"]["n_runs"],
+        len(parse_claims((point / "claims.csv").read_bytes())),
+    ) == (2, 8)
     assert stored.best_settings().sort_index().loc["iris, main", "FAFCM"].index.tolist() == ["m=1.5", "m=3"]
     assert stored.sensitivity("m")[0].axes[0].get_ylabel() == "mean ARI"
     titles = {ax.get_title() for ax in stored.sensitivity("gamma")[0].axes}

@@ -1,52 +1,42 @@
-"""Re-execute committed notebooks, and rewrite figures/ and the verdicts quoted in them and in the docs."""
+"""Re-execute committed notebooks, and rewrite figures/, their protocols and the verdicts that texts quote."""
 
-import csv
-import io
-import re
+import json
 import shutil
 import sys
 import time
+from collections import Counter
 
 import nbformat
 
 from swarmlib.batch.executor import Executor
-from swarmlib.batch.pages import scoreboard, title
+from swarmlib.batch.pages import parse_claims, title
 from swarmlib.batch.reproduce import execute
 from swarmlib.paths import ROOT
-from swarmlib.protocol.notebooks import Notebook, papers, shipped
+from swarmlib.protocol.notebooks import Notebook, marked, papers, shipped, tagged
+from swarmlib.protocol.published import PUBLISHED, code_digest
 from swarmlib.protocol.readings import STANDINGS, by_standing, caveat, standings
-from swarmlib.protocol.results import VERDICTS
+from swarmlib.protocol.results import RECORD, VERDICTS, as_json
 
 FIGURES = ROOT / "figures"
 STAR = "A star marks a claim that fails as a whole, but holds in part."
 
 
 def between_markers(text: str, marker: str, content: str) -> str:
-    start, end = f"<!-- {marker} -->", f"<!-- /{marker} -->"
-    return re.sub(f"{start}.*{end}", lambda _: f"{start}\n\n{content}\n\n{end}", text, flags=re.DOTALL)
+    return marked(marker).sub(lambda _: f"<!-- {marker} -->\n\n{content}\n\n<!-- /{marker} -->", text)
 
 
 def markdown_table(rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
 
 
-def verdict_table(claims: list[dict[str, str]]) -> str:
-    """Which claims got which verdict, for the head of a notebook."""
-    readings = {"Our default reading": {claim["claim"]: claim["verdict"] for claim in claims}}
-    if any(claim["alternative_verdict"] for claim in claims):
-        readings["With our repairs"] = {c["claim"]: c["alternative_verdict"] or c["verdict"] for c in claims}
-    rows = [[v, *(", ".join(c for c in own if own[c] == v) for own in readings.values())] for v in VERDICTS]
-    return markdown_table([["Verdict", *readings], *(row for row in rows if any(row[1:]))])
-
-
 def head_tables(name: str) -> str:
-    """What survives the readings, and then the verdicts of this run."""
+    """What survives the readings. That is true of any run, so it may stand in the notebook's text."""
     rows = [
         [heading.capitalize(), claims_cell(claims)] for heading, claims in by_standing(name).items() if claims
     ]
     tables = [markdown_table([["Over our sample of readings", "Claims"], *rows])] if rows else []
     star = [STAR] * ("*" in str(rows))
-    return "\n\n".join(filter(None, [*tables, *star, caveat(name), verdict_table(committed_claims(name))]))
+    return "\n\n".join(filter(None, [*tables, *star, caveat(name)]))
 
 
 def claims_cell(claims: list[str]) -> str:
@@ -54,7 +44,7 @@ def claims_cell(claims: list[str]) -> str:
 
 
 def committed_claims(name: str) -> list[dict[str, str]]:
-    return list(csv.DictReader(io.StringIO((FIGURES / name / "claims.csv").read_text(encoding="utf-8"))))
+    return parse_claims((FIGURES / name / "claims.csv").read_bytes())
 
 
 def links(folder: str) -> dict[str, str]:
@@ -86,8 +76,22 @@ def main_limit() -> str:
 
 
 def single_verdicts() -> str:
-    claims = {link: committed_claims(name) for name, link in links("../notebooks").items()}
-    return markdown_table([row[:-2] for row in scoreboard(claims)])  # the last two arise only in short runs
+    """Each paper as stated, then with our repairs where it has any."""
+    shown = VERDICTS[:4]  # the others arise only in short runs
+    rows = [["Paper", "Reading", *shown]]
+    for name, link in links("../notebooks").items():
+        claims = committed_claims(name)
+        readings = {"as stated": Counter(claim["verdict"] for claim in claims)}
+        if any(claim["alternative_verdict"] for claim in claims):
+            readings["repaired"] = Counter(c["alternative_verdict"] or c["verdict"] for c in claims)
+        rows += [[link, reading, *(str(counts[v]) for v in shown)] for reading, counts in readings.items()]
+    return markdown_table(rows)
+
+
+def protocols() -> bytes:
+    """Of the notebooks that state findings in their text."""
+    own = [notebook for notebook in map(Notebook, shipped()) if b"<!-- findings -->" in notebook.content]
+    return as_json({n.name: {"code": code_digest(n.code), "parameters": n.parameters.defaults} for n in own})
 
 
 BLOCKS = [
@@ -100,13 +104,21 @@ BLOCKS = [
 def refresh(executor: Executor, name: str) -> None:
     notebook, files = execute(executor, Notebook(name), {})
     shutil.rmtree(FIGURES / name, ignore_errors=True)
-    (FIGURES / name).mkdir(parents=True)
-    for path, content in files.items():
-        if path.endswith(".png") or (path == "claims.csv" and name in papers()):
-            (FIGURES / name / path.removeprefix("figures/")).write_bytes(content)
-    notebook.cells = [
-        cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.get("tags", [])
-    ]
+    record = json.loads(files[RECORD])
+    files[RECORD] = as_json(
+        {key: record[key] for key in ("notebook", "parameters", "departures", "key_figure")}
+    )
+    for path, content in files.items():  # what the site offers
+        kept = path.endswith(".png") or path.startswith("tables/") or path in (RECORD, "clusters.csv")
+        if kept or (path == "claims.csv" and name in papers()):
+            (target := FIGURES / name / path.removeprefix("figures/")).parent.mkdir(
+                parents=True, exist_ok=True
+            )
+            target.write_bytes(content)
+    notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "injected-parameters")]
+    for cell in notebook.cells:
+        if tagged(cell, "solution"):  # JupyterLab shows these folded
+            cell.metadata["jupyter"] = {"source_hidden": True, "outputs_hidden": cell.cell_type == "code"}
     for count, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
         for part in [cell, *(output for output in cell.outputs if "execution_count" in output)]:
             part.execution_count = count
@@ -117,6 +129,7 @@ def refresh(executor: Executor, name: str) -> None:
 
 
 if __name__ == "__main__":
+    PUBLISHED.write_bytes(protocols())
     with Executor() as executor:
         for name in sys.argv[1:] or shipped():
             start = time.perf_counter()

@@ -1,5 +1,6 @@
 """Executing a notebook through papermill, on a kernel that stays warm for the next one."""
 
+import json
 import logging
 import math
 import os
@@ -21,7 +22,9 @@ from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_core.utils import run_sync
 
-from ..protocol.notebooks import Notebook
+from ..protocol.markup import render
+from ..protocol.notebooks import Notebook, marked, tagged
+from ..protocol.published import code_departures
 from ..protocol.results import PROGRESS, RECORD, SHARED_RUNS, as_json, manifest, read_record
 
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
@@ -80,6 +83,7 @@ class Executor:
         time_limit: float | None = None,
         on_cell: Callable[..., Any] | None = None,
         cancelled: Callable[[], bool] = lambda: False,
+        exercises: bool = True,
     ) -> tuple[nbformat.NotebookNode, dict[str, bytes]]:
         """Execute a notebook, and return it with the files of its results folder.
 
@@ -90,7 +94,11 @@ class Executor:
         if notebook.modules != self.modules:  # a warm kernel would keep those that it has imported
             self.stop()
         self.modules = notebook.modules
-        for name, content in {source.name: notebook.content, **notebook.modules, **(inputs or {})}.items():
+        whole = json.loads(notebook.content)
+        whole["cells"] = [
+            c for c in whole["cells"] if exercises or not tagged(c, "exercise", "solution", "course")
+        ]
+        for name, content in {source.name: as_json(whole), **notebook.modules, **(inputs or {})}.items():
             (self.scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (self.scratch / name).write_bytes(content)
         self._prepare()
@@ -128,7 +136,10 @@ class Executor:
             watchdog.join()
         if RECORD not in manifest(output):
             raise NotebookError("It wrote no results. Its last cell must call finish().")
-        record = read_record(output) | {"notebook": notebook.name}  # a copy cannot know its own name
+        record = read_record(output)  # a notebook can know neither its own name nor all its code
+        record["departures"] += code_departures(record["notebook"], notebook.code)
+        record["notebook"] = notebook.name
+        _own_head(executed, record["departures"])
         files = {name: (output / name).read_bytes() for name in manifest(output)}
         return _tidy(executed), files | {RECORD: as_json(record)}
 
@@ -173,5 +184,13 @@ def _tidy(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     """Drop papermill's timestamps and paths."""
     notebook.metadata = {"kernelspec": notebook.metadata["kernelspec"], "language_info": {"name": "python"}}
     for cell in notebook.cells:
-        cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
+        cell.metadata = {key: cell.metadata[key] for key in ("tags", "jupyter") if cell.metadata.get(key)}
     return notebook
+
+
+def _own_head(notebook: nbformat.NotebookNode, departures: list[str]) -> None:
+    """An altered run says so under its title, and loses the findings of the published one."""
+    if departures and (head := notebook.cells[0]).cell_type == "markdown":
+        notice = " ".join(render("notice", departures=departures).split()).replace("$", "&#36;")
+        title, _, rest = marked("findings").sub("", head.source).partition("\n")
+        head.source = f"{title}\n\n{notice}\n\n{rest.lstrip()}"

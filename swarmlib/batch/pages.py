@@ -1,77 +1,131 @@
-"""The HTML copy of a notebook, and the index over a folder of results."""
+"""An executed notebook as a page to read: with contents, folded code, and captions that offer downloads."""
 
+import base64
 import csv
+import io
+import json
 import re
-from collections import Counter
-from copy import deepcopy
-from pathlib import Path
+from collections.abc import Collection, Iterator, Mapping
+from html import escape
+from itertools import groupby
+from typing import Any
+from urllib.parse import unquote
 
 import nbformat
+from nbconvert.filters import strip_ansi
+from pygments.formatters import HtmlFormatter
 
 from ..protocol.markup import render
-from ..protocol.notebooks import shipped
-from ..protocol.readings import STANDINGS, by_standing, caveat, standings
-from ..protocol.results import RECORD, VERDICTS, manifest, read_record
+from ..protocol.notebooks import marked, shipped, tagged
+from ..protocol.readings import caveat, standings
+from ..protocol.results import RECORD
+from .markdown import Renderer, unbroken
+
+Block = dict[str, Any]  # one piece of a page, as its template shows it
+CODE_STYLE = HtmlFormatter(style="friendly").get_token_style_defs(".highlight")
 
 
 def title(notebook: nbformat.NotebookNode) -> str:
     return notebook.cells[0].source.partition("\n")[0].lstrip("# ")
 
 
-def as_html(notebook: nbformat.NotebookNode, show_code: bool = True) -> bytes:
-    from nbconvert import HTMLExporter  # a slow import, which a sweep's points never need
-
-    notebook = deepcopy(notebook)
-    for cell in notebook.cells:  # a page gets passed on, so it shows no warnings and no local folders
-        if cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-        if "injected-parameters" in cell.metadata.get("tags", []):
-            cell.source = re.sub(r'"(?:/|[A-Za-z]:\\)[^"]*[/\\]', '"', cell.source)
-    exporter = HTMLExporter(exclude_output_prompt=True, require_js_url="", mermaid_js_url="")
-    exporter.exclude_input = exporter.exclude_input_prompt = not show_code
-    exporter.log.setLevel("ERROR")
-    return exporter.from_notebook_node(notebook, {"metadata": {"name": title(notebook)}})[0].encode()
+def parse_claims(content: bytes) -> list[dict[str, str]]:
+    return list(csv.DictReader(io.StringIO(content.decode(), newline="")))
 
 
-def report_pages(notebook: nbformat.NotebookNode) -> dict[str, bytes]:
-    page = as_html(notebook, show_code=False)
-    return {"report.ipynb": nbformat.writes(notebook).encode(), "report.html": page}
+def downloads(stem: str, files: Collection[str]) -> list[str]:
+    return [file for kind in ("png", "svg", "pdf", "csv", "tex") if (file := f"{stem}.{kind}") in files]
 
 
-def read_claims(folder: Path) -> list[dict[str, str]]:
-    with open(folder / "claims.csv", encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+def data_files(files: Collection[str]) -> list[str]:
+    return sorted(file for file in files if "/" not in file and not file.endswith(".html"))
 
 
-def scoreboard(claims: dict[str, list[dict[str, str]]]) -> list[list[str]]:
-    """Rows of counts, headed by their titles: each paper as stated, then with our repairs where it has any."""
-    rows = [["Paper", "Reading", *VERDICTS]]
-    for paper, own in claims.items():
-        readings = {"as stated": [claim["verdict"] for claim in own]}
-        if any(claim["alternative_verdict"] for claim in own):
-            readings["repaired"] = [c["alternative_verdict"] or c["verdict"] for c in own]
-        for reading, verdicts in readings.items():
-            rows.append([paper, reading, *(str(Counter(verdicts)[verdict]) for verdict in VERDICTS)])
-    return rows
+def report_pages(notebook: nbformat.NotebookNode, files: dict[str, bytes]) -> dict[str, bytes]:
+    """The files, with a page that shows no code and belongs to no index."""
+    files = files | {"report.ipynb": nbformat.writes(notebook).encode()}
+    return files | {"report.html": as_html(notebook, files, show_code=False)}
 
 
-def index(out: Path) -> bytes:
-    """A page over every notebook that has results in `out`, from this run or an earlier one."""
-    ours, pages = shipped(), {}
-    for name in dict.fromkeys([*ours, *sorted(path.name for path in out.iterdir())]):
-        folder = out / name
-        if all((folder / file).is_file() for file in (RECORD, f"{name}.html", f"{name}.ipynb")):
-            heading, files = title(nbformat.read(folder / f"{name}.ipynb", 4)), sorted(manifest(folder))
-            pages[name] = {
-                "title": heading if name in ours else f"{name}: {heading}",  # a copy is not the paper
-                "claims": read_claims(folder),
-                "standings": standings(name),
-                "by_standing": by_standing(name),
-                "caveat": caveat(name),
-                "figure": read_record(folder)["key_figure"],
-                "files": {
-                    kind: [f for f in files if f.startswith(f"{kind}/")] for kind in ("figures", "tables")
-                },
-            }
-    claims = {name: page["claims"] for name, page in pages.items() if page["claims"]}
-    return render("index", pages=pages, scoreboard=scoreboard(claims), headings=STANDINGS).encode()
+def as_html(
+    notebook: nbformat.NotebookNode,
+    files: Mapping[str, bytes],
+    neighbours: Collection[str] = (),
+    show_code: bool = True,
+) -> bytes:
+    """`files` lie beside the page. `neighbours` name the notebooks that share an index with it."""
+    pages = {path.name: f"../{name}/{name}.html" for name, path in shipped().items() if name in neighbours}
+    renderer = Renderer(lambda url: url if unquote(url) in files else pages.get(url))
+    record, claims = json.loads(files.get(RECORD, b"{}")), parse_claims(files.get("claims.csv", b""))
+    blocks: list[Block] = []
+    for solution, cells in groupby(notebook.cells, lambda cell: tagged(cell, "solution")):
+        own = [block for cell in cells for block in _blocks(cell, renderer, files, show_code)]
+        blocks += [{"kind": "solution", "title": "Solution", "parts": own}] if solution else own
+    return render(
+        "page",
+        title=title(notebook),
+        home="../index.html" if neighbours else None,
+        contents=renderer.contents,
+        code_style="\n".join(CODE_STYLE),
+        blocks=list(_joined(blocks)),
+        claims=claims,
+        standings=standings(record.get("notebook", "")),
+        caveat=caveat(record.get("notebook", "")),
+        departures=record.get("departures"),
+        data=data_files(files),
+    ).encode()
+
+
+def _blocks(cell: Any, renderer: Renderer, files: Collection[str], show_code: bool) -> Iterator[Block]:
+    if cell.cell_type == "markdown":
+        source = cell.source.removeprefix("**Solution.**") if tagged(cell, "solution") else cell.source
+        for number, part in enumerate(marked("verdicts").split(source)):  # this run's, with links
+            yield from [{"kind": "verdicts"}] * (number > 0)
+            yield {"kind": "text", "html": renderer.markdown(part, cell.get("attachments"))}
+    if cell.cell_type != "code":
+        return
+    if show_code and cell.source.strip():
+        source = cell.source  # a page gets passed on, so it shows no local folders and no warnings
+        if tagged(cell, "injected-parameters"):
+            source = re.sub(r'"(?:/|[A-Za-z]:\\)[^"]*[/\\]', '"', source)
+        code = {"kind": "text", "html": renderer.block_code(source, "python")}
+        heading = "Settings" if tagged(cell, "parameters") else "Code"
+        yield (
+            code if tagged(cell, "shown", "solution") else {"kind": "code", "title": heading, "parts": [code]}
+        )
+    for output in cell.outputs:
+        metadata = output.get("metadata", {})
+        if output.get("name") == "stderr" or metadata.get("repeated"):
+            continue
+        block = {"kind": "text", "html": _output(output, renderer)}
+        if exhibit := metadata.get("exhibit"):
+            block |= exhibit | {"kind": "exhibit", "files": downloads(exhibit["stem"], files)}
+            block["is_table"] = exhibit["stem"].startswith("tables/")
+        yield block
+
+
+def _joined(blocks: list[Block]) -> Iterator[Block]:
+    """Code cells with nothing between them make one fold."""
+    for is_code, run in groupby(blocks, lambda block: block["kind"] == "code"):
+        own = list(run)
+        yield from (
+            [own[0] | {"parts": [part for block in own for part in block["parts"]]}] if is_code else own
+        )
+
+
+def _output(output: Any, renderer: Renderer) -> str:
+    data, exhibit = output.get("data", {}), output.get("metadata", {}).get("exhibit", {})
+    if html := data.get("text/html"):
+        if html.startswith('<div class="tex2jax_ignore'):  # ours, so it has no scripts to spoil
+            html = unbroken(re.sub("<td>(?=[^<]{36})", '<td class="long">', html))
+        return f'<div class="scroll">{html}</div>' if "<table" in html or "<script" in html else html
+    if markdown := data.get("text/markdown") or data.get("text/latex"):
+        return renderer.markdown(markdown)
+    for kind in filter(data.__contains__, ("image/svg+xml", "image/png", "image/jpeg", "image/gif")):
+        content = base64.b64encode(data[kind].encode()).decode() if "svg" in kind else data[kind].strip()
+        alt = escape(exhibit.get("alt") or data.get("text/plain", "A picture"))
+        style = f"--legible:{exhibit.get('width', 0) * 0.58:.0f}px"
+        return (
+            f'<div class="scroll"><img src="data:{kind};base64,{content}" alt="{alt}" style="{style}"></div>'
+        )
+    return f"<pre>{escape(strip_ansi(output.get('text') or data.get('text/plain', '')))}</pre>"

@@ -10,7 +10,7 @@ from ..protocol.parameters import check_names
 from ..protocol.readings import design, fixed, listed
 from ..protocol.results import check_free, check_kind, read_record, write_folder
 from .grid import Plan, Point, make_plan
-from .pages import read_claims
+from .pages import parse_claims
 from .sweep import as_csv, sweep, write_report
 
 
@@ -53,7 +53,9 @@ def readings(
         if not errors:  # a table without its failed draws would no longer be balanced
             table: list[dict[str, object]] = []
             for draw, (point, row) in enumerate(zip(plan.points, rows), 1):
-                claims = verdicts(read_claims(folder := point.folder(out / name)))
+                claims = verdicts(
+                    parse_claims(((folder := point.folder(out / name)) / "claims.csv").read_bytes())
+                )
                 table += [{"draw": draw} | c | row | read_record(folder)["diagnostics"] for c in claims]
             write_folder(out, {f"{name}.csv": as_csv(table, ["draw", "seed"])}, keep_others=True)
         complete &= not errors

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ..protocol.notebooks import Notebook
+from ..protocol.notebooks import Notebook, tagged
 from ..protocol.results import check_results_folder, manifest, write_folder
 from ..protocol.sources import find_source
 from .executor import Executor, NotebookError
@@ -47,9 +47,9 @@ def _write(report: Notebook, settings: dict[str, Any], out: Path, progress: bool
             )
         except NotebookError as error:
             raise ValueError(str(error).removeprefix("ValueError: ")) from error
-    notebook.cells = [cell for cell in notebook.cells if "example" not in cell.metadata.get("tags", [])]
+    notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "example")]
     for cell in notebook.cells:
         if cell.cell_type == "code":  # without the bars, and whatever an entrant printed
             cell.outputs = [output for output in cell.outputs if output.output_type != "stream"]
-    write_folder(out, files | report_pages(notebook))
+    write_folder(out, report_pages(notebook, files))
     return files["summary.txt"].decode()

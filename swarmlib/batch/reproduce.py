@@ -9,9 +9,9 @@ from tqdm import tqdm
 
 from ..protocol.notebooks import Notebook
 from ..protocol.parameters import check_names
-from ..protocol.results import check_free, check_kind, check_results_folder, manifest, write_folder
+from ..protocol.results import check_free, check_kind, check_results_folder, manifest
 from .executor import Executor, NotebookError
-from .pages import as_html, index
+from .index import publish, write_index
 
 
 def execute(
@@ -49,7 +49,6 @@ def reproduce(names: Sequence[str], given: dict[str, Any], out: Path) -> Iterato
             except NotebookError as error:
                 yield name, str(error)
                 continue
-            files |= {f"{name}.ipynb": nbformat.writes(executed).encode(), f"{name}.html": as_html(executed)}
-            write_folder(out / name, files)
-            write_folder(out, {"index.html": index(out)}, keep_others=True)
+            publish(out, name, executed, files)
+            write_index(out)
             yield name, None

@@ -23,7 +23,6 @@ from ..protocol.results import (
 )
 from .executor import Executor
 from .grid import Plan, Point
-from .pages import report_pages
 from .workers import Outcome, run_locally, run_on_dask
 
 
@@ -105,6 +104,8 @@ def as_csv(rows: list[dict[str, object]], first: list[str]) -> bytes:
 
 
 def write_report(notebook: str, parameters: dict[str, str], folder: Path) -> None:
+    from .pages import report_pages  # a slow import, which a sweep's points never need
+
     with Executor() as executor:
         executed, files = executor.run(Notebook(notebook), parameters)
-    write_folder(folder, files | report_pages(executed))
+    write_folder(folder, report_pages(executed, files))

@@ -33,7 +33,9 @@ def run_point(
     cores = {"n_jobs": n_jobs} if "n_jobs" in plan.notebook.parameters.defaults else {}
     parameters = point.parameters | cores
     try:
-        notebook, files = executor.run(plan.notebook, parameters, inputs, time_limit, cancelled=cancelled)
+        notebook, files = executor.run(
+            plan.notebook, parameters, inputs, time_limit, cancelled=cancelled, exercises=False
+        )
     except NotebookError as error:
         return str(error)
     if library_digest() != plan.library:

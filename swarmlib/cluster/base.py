@@ -114,7 +114,7 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         if not self.verbose:
             yield lambda: None
             return
-        from tqdm import tqdm
+        from tqdm.auto import tqdm  # a widget in JupyterLab
 
         with tqdm(desc=type(self).__name__, total=total) as bar:
             yield bar.update

@@ -4,7 +4,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader
 
-_TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True)
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
 
 
 def render(template: str, **values: Any) -> str:

@@ -1,7 +1,9 @@
 """Finding a notebook, ours by its name or anyone's by its path, and reading it without running it."""
 
 import json
+import re
 from pathlib import Path
+from typing import Any
 
 from ..paths import ROOT
 from .parameters import Parameters
@@ -18,6 +20,15 @@ def shipped() -> dict[str, Path]:
 def papers() -> list[str]:
     """Those of our notebooks that quote verdicts."""
     return [name for name, path in shipped().items() if b"<!-- verdicts -->" in path.read_bytes()]
+
+
+def marked(marker: str) -> re.Pattern[str]:
+    """The part of a Markdown text from <!-- marker --> to <!-- /marker -->."""
+    return re.compile(f"<!-- {marker} -->.*?<!-- /{marker} -->", re.DOTALL)
+
+
+def tagged(cell: dict[str, Any], *tags: str) -> bool:
+    return any(tag in cell["metadata"].get("tags", []) for tag in tags)
 
 
 class Notebook:
@@ -38,8 +49,9 @@ class Notebook:
         except (ValueError, KeyError, TypeError):
             raise ValueError(f"{given} is not a Jupyter notebook.") from None
         self.code = ["".join(cell["source"]) for cell in cells]
-        tagged = ["".join(c["source"]) for c in cells if "parameters" in c["metadata"].get("tags", [])]
-        self.parameters = Parameters("".join(tagged[:1]))
+        self.parameters = Parameters(
+            next(("".join(c["source"]) for c in cells if tagged(c, "parameters")), "")
+        )
         self.modules = imported_from(self.path.parent, *self.code)  # they travel with it
         if "output_dir" not in self.parameters.defaults:
             raise ValueError(f"{given} needs a cell tagged 'parameters' that sets output_dir = None.")

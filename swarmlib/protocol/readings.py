@@ -88,9 +88,13 @@ class Standing(NamedTuple):
         """It fails as a whole, but under most readings some of it holds."""
         return self.name == FAILS and self.share("partly") > 0.5
 
+    @property
+    def in_words(self) -> str:
+        return self.name + ", but holds in part" * self.in_part
+
     def __str__(self) -> str:
-        shares = [f"{v} in {self.share(v):.0%}" for v in VERDICTS if self.verdicts[v]]
-        return f"Of {self.verdicts.total()} readings: {', '.join(shares)}."
+        shares = [f"“{v}” in {self.share(v):.0%}" for v in VERDICTS if self.verdicts[v]]
+        return f"Of the {self.verdicts.total()} readings, the verdict is {', '.join(shares)}."
 
 
 def standings(paper: str, folder: Path = COMMITTED) -> dict[str, Standing]:

@@ -1,5 +1,6 @@
-"""Moving pictures of a search. They are animated PNGs, so a viewer that cannot play them shows the first frame."""
+"""Moving pictures of a search. A notebook or page plays them, and a viewer without scripts shows a still."""
 
+import base64
 import io
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 import PIL.Image
 from IPython.display import Image
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
@@ -18,7 +20,10 @@ from scipy.stats import rankdata
 from ..cluster.problem import centre_problem
 from ..optimize import Swarm, minimize
 from ..optimize.walls import read_bounds
+from ..protocol.markup import render
 from . import plots
+
+CLEAR = 52 + 3 * len(plots.PALETTE)  # the last colour of a film's palette, which no figure uses
 
 
 def landscape(ax: Axes, func: Callable[..., Any], bounds: ArrayLike, batched: bool = False) -> None:
@@ -67,7 +72,7 @@ def swarms(
         ax.label_outer()
         dots = ax.plot([], [], "o", markersize=4, color=plots.colour(name.split(":")[0]))[0]
         best = ax.plot([], [], "*", markersize=16, color=plots.RED, markeredgecolor="white")[0]
-        parts.append((trace(func, bounds, optimizer, **settings), dots, best, _caption(ax)))
+        parts.append((trace(func, bounds, optimizer, **settings), dots, best, label(ax)))
 
     def draw(i: int) -> list[Any]:
         for frames, dots, best, caption in parts:
@@ -92,7 +97,7 @@ def centres(
     figure, (ax,) = plots.panels(["Every member's centres (dots), and the best set (crosses)"], size=(5, 3.6))
     plots.clusters(ax, X, centres=X[:1])
     points, best = ax.collections
-    tried, caption = ax.plot([], [], ".", color="black", markersize=3)[0], _caption(ax)
+    tried, caption = ax.plot([], [], ".", color="black", markersize=3)[0], label(ax)
 
     def draw(i: int) -> list[Any]:
         members, winner, error = frames[i]
@@ -106,32 +111,69 @@ def centres(
     return _film(figure, draw, len(frames))
 
 
-def _caption(ax: Axes) -> Any:
+def label(ax: Axes) -> Any:
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
     return ax.text(0.02, 0.02, "", transform=ax.transAxes, fontsize=8.5, bbox=backing, in_layout=False)
 
 
-def _film(figure: Figure, draw: Callable[[int], list[Any]], count: int) -> Image:
-    """Render the still parts once, and at most 60 frames of the moving ones over them."""
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-
+def painter(figure: Figure, moving: list[Any]) -> Callable[[list[Any]], PIL.Image.Image]:
+    """Render the still parts once. The function that is returned draws some of the `moving` ones over them."""
     plt.close(figure)
     figure.set_dpi(84)
-    canvas, frames = FigureCanvasAgg(figure), []
-    for artist in draw(0):
+    canvas = FigureCanvasAgg(figure)
+    for artist in moving:
         artist.set_animated(True)
     canvas.draw()
     background = canvas.copy_from_bbox(figure.bbox)
-    for i in np.linspace(0, count - 1, min(count, 60)).round().astype(int):
+
+    def paint(artists: list[Any]) -> PIL.Image.Image:
         canvas.restore_region(background)
-        for artist in draw(i):
+        for artist in artists:
             figure.draw_artist(artist)
-        frames.append(PIL.Image.fromarray(np.array(canvas.buffer_rgba())[..., :3]))
+        return PIL.Image.fromarray(np.array(canvas.buffer_rgba())[..., :3])
+
+    return paint
+
+
+def as_png(picture: PIL.Image.Image, **options: Any) -> bytes:
+    picture.save(png := io.BytesIO(), "PNG", **options)
+    return png.getvalue()
+
+
+class Film(Image):
+    """Its `data` is an animated PNG. It shows itself with buttons to pause and step."""
+
+    def __init__(self, background: PIL.Image.Image, frames: list[PIL.Image.Image], alt: str) -> None:
+        durations = [250] * (len(frames) - 1) + [1500]
+        super().__init__(
+            as_png(frames[0], save_all=True, append_images=frames[1:], duration=durations), alt=alt
+        )
+        self.background, self.frames = background, frames
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
+        def address(picture: PIL.Image.Image, **options: Any) -> str:
+            return f"data:image/png;base64,{base64.b64encode(as_png(picture, optimize=True, **options)).decode()}"
+
+        def over_background(frame: PIL.Image.Image) -> str:
+            (changes := frame.copy()).paste(
+                CLEAR, mask=PIL.Image.fromarray(np.array(frame) == np.array(self.background))
+            )
+            return address(changes, transparency=CLEAR)
+
+        still, frames = address(self.frames[len(self.frames) // 4]), [*map(over_background, self.frames)]
+        player = render(
+            "player", still=still, background=address(self.background), frames=frames, alt=self.alt
+        )
+        return {"text/html": player, "image/png": still.partition(",")[2]}, {"image/png": {"alt": self.alt}}
+
+
+def _film(figure: Figure, draw: Callable[[int], list[Any]], count: int) -> Film:
+    """At most 60 frames, which share one small palette to keep the files small."""
+    paint, steps = painter(figure, draw(0)), np.linspace(0, count - 1, min(count, 60)).round().astype(int)
     tints = [1 - share * (1 - np.array(to_rgb(c))) for c in plots.PALETTE for share in (1, 0.75, 0.5)]
     greys = np.linspace([0, 0, 0], [1, 1, 1], 52)
-    palette = PIL.Image.new("P", (1, 1))  # one small palette for all frames keeps the file small
-    palette.putpalette((255 * np.vstack([greys, tints])).round().astype(np.uint8).tobytes())
-    first, *rest = (frame.quantize(palette=palette, dither=PIL.Image.Dither.NONE) for frame in frames)
-    film, durations = io.BytesIO(), [250] * len(rest) + [1500]
-    first.save(film, "PNG", save_all=True, append_images=rest, duration=durations)
-    return Image(film.getvalue())
+    palette = PIL.Image.new("P", (1, 1))
+    palette.putpalette((255 * np.vstack([greys, tints, [0, 1, 0]])).round().astype(np.uint8).tobytes())
+    pictures = [paint([]), *(paint(draw(i)) for i in steps)]
+    background, *frames = (p.quantize(palette=palette, dither=PIL.Image.Dither.NONE) for p in pictures)
+    return Film(background, frames, f"An animation of a search. {plots.described(figure)}")

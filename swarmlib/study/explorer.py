@@ -1,9 +1,10 @@
 """Sliders for trying an optimiser, a landscape and settings by hand."""
 
-import io
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
-import matplotlib.pyplot as plt
+import numpy as np
 from IPython.display import display
 
 from ..optimize import FUNCTIONS, OPTIMIZERS, function
@@ -11,25 +12,34 @@ from . import animate, plots
 from .text import say
 from .workers import someone_is_watching
 
+ITERATIONS, FLOOR = 60, 1e-10
+SHARES = ("fads", "crossover_rate", "best_share")  # settings that end at 1
 
-def snapshot(optimizer: Any, name: str, shifted: bool, pop_size: int, seed: int, iteration: int) -> bytes:
-    """A PNG of the swarm at one of its 60 iterations, beside its convergence curve."""
+
+@lru_cache(4)
+def stage(name: str, shifted: bool) -> Callable[[Any, int, int, int], bytes]:
+    """A function that draws a swarm beside its curve. The axes are drawn once, so that it keeps up with a slider."""
     problem = function(name, 2).shifted(1) if shifted else function(name, 2)
-    frames = animate.trace(
-        problem, problem.bounds, optimizer, pop_size=pop_size, max_iter=60, batched=True, random_state=seed
-    )
-    members, best, value = frames[iteration]
-    titles = f"iteration {iteration}", f"best value {value:.3g}"
-    figure, (field, curve) = plots.panels(titles, size=(4, 3.2))
+    figure, (field, curve) = plots.panels(["The swarm", "Its best value so far"], size=(4.6, 3.6))
     animate.landscape(field, problem, problem.bounds, batched=True)
-    field.plot(*members.T, "o", markersize=4)
-    field.plot(*best, "*", markersize=12, markeredgecolor="white")
-    curve.semilogy([max(frame[2], 1e-16) for frame in frames])
-    curve.axvline(iteration, color=plots.GREY, linewidth=0.8)
-    curve.set(xlabel="iteration", ylabel="best value so far")
-    figure.savefig(png := io.BytesIO(), format="png")
-    plt.close(figure)
-    return png.getvalue()
+    highest = problem(np.linspace(problem.bounds[:, 0], problem.bounds[:, 1], 100)).max()
+    curve.set(xlabel="iteration", yscale="log", xlim=(0, ITERATIONS), ylim=(FLOOR / 2, highest))
+    dots, best = field.plot([], [], "o", markersize=4)[0], field.plot([], [], "*", markersize=14)[0]
+    line, now, words = curve.plot([], [])[0], curve.axvline(0, color=plots.GREY), animate.label(field)
+    paint = animate.painter(figure, moving := [dots, best, line, now, words])
+
+    def snapshot(optimizer: Any, pop_size: int, seed: int, iteration: int) -> bytes:
+        search = {"pop_size": pop_size, "max_iter": ITERATIONS, "batched": True, "random_state": seed}
+        frames = animate.trace(problem, problem.bounds, optimizer, **search)
+        members, winner, value = frames[iteration]
+        dots.set_data(*members.T)
+        best.set_data(*winner[:, None])
+        line.set_data(range(len(frames)), [max(frame[2], FLOOR) for frame in frames])
+        now.set_xdata([iteration] * 2)
+        words.set_text(f"iteration {iteration}, best {value:.3g}")
+        return animate.as_png(paint(moving), compress_level=1)
+
+    return snapshot
 
 
 def explore() -> None:
@@ -38,31 +48,31 @@ def explore() -> None:
         return say("Run this cell in JupyterLab (make lab) to get the sliders.")
     import ipywidgets as ui
 
-    look = {"style": {"description_width": "9em"}, "continuous_update": False}
-    choice = ui.Dropdown(options=list(OPTIMIZERS), value="pso", description="optimiser", style=look["style"])
-    controls = {
-        "name": ui.Dropdown(
-            options=list(FUNCTIONS), value="ackley", description="landscape", style=look["style"]
-        ),
-        "shifted": ui.Checkbox(True, description="shift the optimum"),
-        "pop_size": ui.IntSlider(20, min=4, max=100, description="members", **look),
-        "seed": ui.IntSlider(0, max=20, description="seed", **look),
-        "iteration": ui.IntSlider(10, max=60, description="iteration", **look),
-    }
+    look = {"style": {"description_width": "9em"}}
+    choice = ui.Dropdown(options=list(OPTIMIZERS), value="pso", description="optimiser", **look)
+    landscape = ui.Dropdown(options=list(FUNCTIONS), value="ackley", description="landscape", **look)
+    shifted = ui.Checkbox(True, description="shift the optimum")
+    sliders = [
+        ui.IntSlider(20, min=4, max=100, description="members", **look),
+        ui.IntSlider(10, max=20, description="seed", **look),
+        ui.IntSlider(10, max=ITERATIONS, description="iteration", **look),
+    ]
     settings, picture = ui.VBox(), ui.Image(format="png", layout={"max_width": "800px"})
 
     def redraw(_: Any = None) -> None:
         optimizer = OPTIMIZERS[choice.value](**{c.description: c.value for c in settings.children})
-        picture.value = snapshot(optimizer, **{name: control.value for name, control in controls.items()})
+        picture.value = stage(landscape.value, shifted.value)(
+            optimizer, *(slider.value for slider in sliders)
+        )
 
     def control_for(name: str, value: Any) -> Any:
         if isinstance(value, bool):
             return ui.Checkbox(value, description=name)
-        value = value[0] if isinstance(value, tuple) else value
-        top = {"fads": 1, "crossover_rate": 1, "gamma": 54}.get(name, 3 * value)
-        return ui.FloatSlider(
-            value, min=top / 60, max=top, step=top / 60, description=name, readout_format=".3g", **look
-        )
+        value, own = value[0] if isinstance(value, tuple) else value, {"readout_format": ".3g"} | look
+        if name == "gamma":  # it acts through an exponential
+            return ui.FloatLogSlider(value, min=-2, max=2, step=0.05, description=name, **own)
+        top, step = 1 if name in SHARES else 3 * value, value / 20
+        return ui.FloatSlider(value, min=step, max=top, step=step, description=name, **own)
 
     def offer_settings(_: Any = None) -> None:
         own = OPTIMIZERS[choice.value]().get_params()
@@ -72,7 +82,7 @@ def explore() -> None:
         redraw()
 
     choice.observe(offer_settings, "value")
-    for control in controls.values():
+    for control in (landscape, shifted, *sliders):
         control.observe(redraw, "value")
     offer_settings()
-    display(ui.VBox([ui.HBox([ui.VBox([choice, *controls.values()]), settings]), picture]))
+    display(ui.VBox([ui.HBox([ui.VBox([choice, landscape, shifted, *sliders]), settings]), picture]))

@@ -14,7 +14,7 @@ from ..rounding import denoised
 
 _TEX = {c: f"\\{c}" for c in "&%$#_{}"} | {c: f"${c}$" for c in "<>|"} | {"\n": " ", "\r": " "}
 _TEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_TEX |= {"−": "$-$", "±": r"$\pm$", "×": r"$\times$", "σ": r"$\sigma$"}
+_TEX |= {"−": "$-$", "±": r"$\pm$", "×": r"$\times$", "σ": r"$\sigma$", "²": "$^2$", "τ": r"$\tau$"}
 _NUMBER = re.compile(r"(-?\d[\d,]*(?:\.\d+)?)(?:e([+-]\d\d+))?")
 
 
@@ -89,9 +89,12 @@ def as_latex(table: pd.DataFrame, digits: int = 4) -> str:
     return f"{{\\{size}\\setlength{{\\tabcolsep}}{{3pt}}\n{tabular}}}\n" if table.size > 24 else tabular
 
 
-def latex_document(captions: Mapping[str, str]) -> str:
+def latex_document(exhibits: Mapping[str, Mapping[str, str]]) -> str:
     """A document beside the folder `tables`, which shows the named ones and shrinks any that would not fit."""
-    tables = (rf"\shown{{{name}}}{{{_escaped(text)}}}" for name, text in captions.items())
+    tables = (
+        rf"\shown{{{name}}}{{{own['label'].split()[-1]}}}{{{_escaped(own['caption'])}}}"
+        for name, own in exhibits.items()
+    )
     return (
         (PACKAGE / "protocol/templates/tables.tex").read_text("utf-8").replace("%TABLES", "\n".join(tables))
     )

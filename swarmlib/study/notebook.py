@@ -1,6 +1,5 @@
 """One notebook's run: its checked parameters, and all that it will write to the results folder."""
 
-import io
 import platform
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
@@ -8,24 +7,24 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from IPython.display import SVG, Image, display
-from matplotlib.figure import Figure
 
 from ..datasets import Dataset, load
 from ..optimize import Problem
 from ..protocol import readings, results
+from ..protocol.markup import render
 from ..protocol.parameters import READING, Parameters
+from ..protocol.published import departures
 from ..protocol.sources import find_source
 from ..settings import choices
-from . import plots
+from . import exercises, plots
 from .claims.ledger import Ledger
 from .comparison.compare import compare
 from .comparison.report import Comparison
 from .curves import curves
-from .formats import as_csv, as_html, as_latex, latex_document, rounded
+from .exhibits import Exhibits
+from .formats import as_csv
 from .reports import own_table
 from .runs import COLUMNS, OBJECTS, Name, family_and_variant, join, repeat
 from .text import say, show_html
@@ -79,10 +78,15 @@ class Study:
         self.ledger = Ledger(name)
         self.claim = self.ledger.claim
         self.runs: dict[str, pd.DataFrame] = {}
-        self.files: dict[str, bytes] = {}
-        self.captions: dict[str, str] = {}
         self.diagnostics: dict[str, float] = {}
         self.verdicts_only = self.settings.get("verdicts_only", False)
+        self.exhibits = shown = Exhibits("thresholds" in self.settings, bool(self.folder), self.verdicts_only)
+        self.figure, self.image, self.table, self.keep = shown.figure, shown.image, shown.table, shown.keep
+        self.files = shown.files
+        self.departures = departures(name, self.settings)
+        if self.departures:
+            words = f"This run departs from our protocol: {'; '.join(self.departures)}."
+            show_html(render("notice", departures=self.departures), words, repeated=True)
         plots.use_style()
 
     def extra(self, items: Any) -> Any:
@@ -174,56 +178,17 @@ class Study:
             (p, *reason) for p, levels in readings.choices(self.name).items() for reason in levels.items()
         ]
         table = pd.DataFrame(rows, columns=["parameter", "value", "why a reader might choose it"])
-        self.table("ours_readings", table.set_index(["parameter", "value"]))
+        caption = "The choices that the paper leaves open, each with our default first."
+        self.table("ours_readings", table.set_index(["parameter", "value"]), caption=caption)
 
-    def figure(self, name: str, figure: Figure) -> None:
-        """Show a figure, and keep it as PNG and PDF. One with another script in it is shown and kept as SVG."""
-        plt.close(figure)
-        if self.verdicts_only:
-            return None
-        if not any(ax.has_data() or ax.texts for ax in figure.axes):
-            return say("Not run with these parameters.")
-        png = io.BytesIO()
-        figure.savefig(png, format="png")
-        self.files[f"figures/{name}.png"] = png.getvalue()
-        if plots.needs_other_fonts(figure):
-            figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
-            self.files[f"figures/{name}.svg"] = svg.getvalue()
-            display(SVG(svg.getvalue()))
-        else:
-            display(Image(png.getvalue()))
-        if self.folder:
-            figure.set_layout_engine("none")  # it is laid out already
-            figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
-            self.files[f"figures/{name}.pdf"] = pdf.getvalue()
-
-    def image(self, name: str, image: Image) -> None:
-        """Show and keep a PNG, which may be animated."""
-        display(image)
-        self.files[f"figures/{name}.png"] = image.data
-
-    def table(self, name: str, table: pd.DataFrame, digits: int = 4, caption: str = "") -> None:
-        """Show a table, rounded, and keep it as CSV (unrounded) and LaTeX. A caption adds it to tables.tex."""
-        if self.verdicts_only:
-            return None
-        if table.empty:
-            return say("Not run with these parameters.")
-        show_html(as_html(table, digits), rounded(table, digits).to_string(index_names=False))
-        if self.folder:
-            self.keep(name, table)
-            self.files[f"tables/{name}.tex"] = as_latex(table, digits).encode()
-        if self.folder and caption:
-            self.captions[name] = caption
-            self.files["tables.tex"] = latex_document(self.captions).encode()
-
-    def keep(self, name: str, table: pd.DataFrame) -> None:
-        """Keep a table as CSV, without showing it."""
-        self.files[f"tables/{name}.csv"] = as_csv(table, index=True)
+    def check(self, number: int, *answer: Any) -> None:
+        """Check an answer to one of this notebook's exercises. A wrong one raises an error with a hint."""
+        exercises.check(self.name, number, *answer)
 
     def finish(self, key_figure: str = "") -> None:
         """Show the ledger and write the results folder. The index shows `key_figure`, or else the last one."""
         if self.ledger.rows:
-            self.ledger.show()
+            self.ledger.show(self.departures, self.exhibits, self.runs)
         if not self.folder:
             return
         runs = join(pd.DataFrame(columns=COLUMNS + OBJECTS), *self.runs.values())
@@ -232,6 +197,7 @@ class Study:
             "format_version": results.FORMAT_VERSION,
             "notebook": self.name,
             "parameters": {key: value for key, value in self.settings.items() if key != "output_dir"},
+            "departures": self.departures,
             "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
             "key_figure": next((f for f in figures if f in self.files and f.endswith(("svg", "png"))), None),
             "report": self.report,

@@ -23,9 +23,9 @@ BLUE, RED, GREEN, PINK, ORANGE, SKY, GREY, INDIGO, WINE, OLIVE, TEAL = PALETTE
 _FAMILIES = {
     RED: ["RMFO-KMC", "CMAES"],
     BLUE: ["RMFO", "PSO", "PSOFCM", "PSO-GMM"],
-    SKY: ["KH", "AAP", "LSHADE"],
+    SKY: ["KH", "AAP"],
     GREEN: ["FCM", "GWO", "GWO-GMM", "CABC"],
-    ORANGE: ["MFO", "FA", "FAFCM", "FAAP", "HGA"],
+    ORANGE: ["MFO", "FA", "FAFCM", "FAAP", "HGA", "LSHADE"],
     PINK: ["MMDP + KMC", "CPSO", "AP", "MPA", "MPA-GMM"],
     WINE: ["MMPA", "MMPA-GMM"],
     INDIGO: ["IKH", "IKH K-means"],
@@ -35,6 +35,7 @@ _FAMILIES = {
 }
 _COLOURS = {method: colour for colour, methods in _FAMILIES.items() for method in methods}
 SPARE = ["#D81B8C", "#8C510A", "#7B3FE4", "#000000", "#B5BD00", "#00A6A6"]  # no method of ours has these
+CLOSE_UP = ", close up"
 PLANE = ("first coordinate", "second coordinate")
 _FALLBACKS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "WenQuanYi Zen Hei"]
 
@@ -67,6 +68,26 @@ def needs_other_fonts(figure: Figure) -> bool:
     known = font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap()
     shown = "".join(text.get_text() for text in figure.findobj(Text))
     return any(ord(character) not in known for character in shown if character.isprintable())
+
+
+def described(figure: Figure) -> str:
+    """What a figure shows, for a reader who cannot see it."""
+    axes, entries = figure.axes, [text for legend in figure.legends for text in legend.get_texts()]
+    rows = (
+        []
+        if any(ax.get_ylabel() for ax in axes)
+        else [t for ax in axes if ax.axison for t in ax.get_yticklabels()]
+    )
+    parts = {
+        "Panels": [ax.get_title() for ax in axes],
+        "Across": [ax.get_xlabel() for ax in axes],
+        "Up": [ax.get_ylabel() for ax in axes],
+        "Shown": [text.get_text() for text in entries or rows if "mathdefault" not in text.get_text()],
+        "Steps": [text.get_text() for ax in axes if not ax.axison for text in ax.texts],
+    }
+    words = {part: [*filter(None, dict.fromkeys(texts))][:16] for part, texts in parts.items()}
+    text = " ".join(f"{part}: {'; '.join(own)}." for part, own in words.items() if own)
+    return re.sub(r"\\(\$)|\$", r"\1", " ".join(text.split()))
 
 
 def colour(family: str) -> str:
@@ -138,13 +159,23 @@ def convergence(
     xlog: bool = False,
     ylog: bool = False,
     since: int = 0,
+    close_up: bool = False,
     **layout: Any,
 ) -> Figure:
     """The median curve of each method, in a band from the lower to the upper quartile.
 
     `against` is "iteration", or the X of a column `history_X`. A run that has stopped keeps its last value.
+    `close_up` adds a row of panels that magnify where the curves end.
     """
+    if close_up:
+        layout |= {"columns": min(3, runs["problem"].nunique()), "size": (3.3, 2.5)}
+        runs = pd.concat(
+            [runs, runs.assign(problem=runs["problem"].astype(str) + CLOSE_UP)], ignore_index=True
+        )
     (figure, cells), style = by_problem(runs, labels=(against, ylabel), **layout), styles(runs)
+    if len(style) <= 4:  # each line is thinner than the last, so that one cannot hide another
+        for place, look in enumerate(reversed(style.values())):
+            look["linewidth"] = 1.2 + 0.6 * place
     for ax, rows in cells:
         rows = rows[rows["history"].map(len) > 0]
         ticks = (
@@ -165,6 +196,10 @@ def convergence(
             ax.fill_between(x, low, high, color=style[method]["color"], alpha=0.15, linewidth=0)
         if np.isfinite(ax.dataLim.bounds).all():  # not so where every run failed
             ax.set(xscale="log" if xlog else "linear", yscale="log" if ylog else "linear")
+        ends = [end for line in ax.lines if np.isfinite(end := np.ravel(line.get_ydata())[-1])]
+        if ends and close_up and rows["problem"].iloc[0].endswith(CLOSE_UP):
+            span = max(np.ptp(ends), 0.02 * abs(min(ends))) or 1
+            ax.set_ylim(min(ends) - 0.25 * span, max(ends) + 0.75 * span)
         ax.tick_params(axis="x", which="minor", labelbottom=False)  # on a short log axis they overprint
         if not xlog:
             ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))
@@ -208,6 +243,21 @@ def scatter(
             ax.plot(own[x], own[y], marker=markers[method], fillstyle="none", **look)
         ax.locator_params(axis="x", nbins=5)
     return legend(figure)
+
+
+def bars(table: pd.DataFrame, runs: pd.DataFrame) -> Figure:
+    """A row for each method and a panel for each column, on a logarithmic axis, with the values written in."""
+    figure, axes = panels(table.columns, size=(4.2, 0.7 + 0.27 * len(table)), sharey=True)
+    shades = [styles(runs)[method]["color"] for method in table.index]
+    for ax, (_, values) in zip(axes, table.items()):
+        if len(table):
+            drawn = ax.barh(list(map(plain, table.index)), values, color=shades, log=True)
+            ax.bar_label(
+                drawn, [f"{value:,.0f}" if value >= 10 else f"{value:.2g}" for value in values], padding=3
+            )
+            ax.set(xlim=(values.min() / 2, values.max() * 3), ylim=(len(table) - 0.4, -0.6))
+            ax.xaxis.set_major_formatter("{x:,g}")
+    return figure
 
 
 def paths(ax: Axes, x: np.ndarray, y: np.ndarray) -> None:

@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from ..datasets import Dataset
 from ..optimize import Problem, minimize
 from ..settings import Count, check
 from .entrants import configured, settings_of
 from .one_run import Measure, check_pairing, one_run
-from .workers import run_all, someone_is_watching
+from .workers import run_all, with_bar
 
 KEYS = ["experiment", "method", "problem", "run"]
 IDENTITY = [*KEYS, "run_seed", "family", "variant"]
@@ -95,8 +94,7 @@ def tabulate(
             own_seed = int(entropy.generate_state(1)[0])
             keys.append(dict(zip(IDENTITY, (experiment, shown, title, run, own_seed, family, variant))))
             tasks.append((method, problem, own_seed, run))
-    results = run_all(one, tasks, n_jobs)
-    bar = tqdm(results, experiment, len(tasks), leave=False, unit="run", disable=not someone_is_watching())
+    bar = with_bar(run_all(one, tasks, n_jobs), experiment, len(tasks))
     rows = [key | row for row, key in zip(bar, keys)]
     extra = [c for c in dict.fromkeys(c for row in rows for c in row) if c not in COLUMNS + OBJECTS]
     return pd.DataFrame(rows, columns=COLUMNS + extra + OBJECTS)

@@ -9,9 +9,9 @@ from typing import Any
 from IPython.display import display
 
 
-def show_html(html: str, plain: str) -> None:
+def show_html(html: str, plain: str, **metadata: Any) -> None:
     wrapped = f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
-    display({"text/html": wrapped, "text/plain": plain}, raw=True)
+    display({"text/html": wrapped, "text/plain": plain}, metadata=metadata, raw=True)
 
 
 def say(*sentences: str) -> None:

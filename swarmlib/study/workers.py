@@ -5,10 +5,11 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs
+from tqdm import tqdm
 
 from ..protocol.results import PROGRESS
 
@@ -43,6 +44,14 @@ def _leave_with(parent: int) -> None:
             os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def with_bar(runs: Iterable[Any], title: str, total: int) -> Iterable[Any]:
+    # JupyterLab paints standard error pink, and would leave a strip where the bar was.
+    file = sys.stdout if "ipykernel" in sys.modules and not os.environ.get(PROGRESS) else sys.stderr
+    return tqdm(
+        runs, title, total, leave=False, file=file, unit="run", delay=0.5, disable=not someone_is_watching()
+    )
 
 
 def someone_is_watching() -> bool:

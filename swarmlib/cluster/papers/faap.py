@@ -23,9 +23,6 @@ def paper_box(messages: Messages, top: float = 0.5) -> tuple[float, float]:
     return one - two, top * messages.median
 
 
-BOXES: dict[str, Callable[..., tuple[float, float]]] = {"useful": useful_box, "paper": paper_box}
-
-
 class Trial(NamedTuple):
     """One run of affinity propagation."""
 

@@ -1,5 +1,7 @@
 """The tables and figures of a comparison."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -83,7 +85,7 @@ class Comparison(Findings):
 
     def convergence_figure(self) -> Figure:
         ylabel = "excess over best known" if self.suite == "clustering" else "error"
-        layout = {"columns": 4, "size": (2.6, 2.1)} if self.means.shape[1] > 9 else {}
+        layout: dict[str, Any] = {"columns": 4, "size": (2.6, 2.1)} if self.means.shape[1] > 9 else {}
         figure = plots.convergence(
             self.runs, ylabel, "evaluations", xlog=True, ylog=True, since=self.start, **layout
         )

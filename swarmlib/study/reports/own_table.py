@@ -112,5 +112,7 @@ def compare_methods(report: Any, data: Dataset, clusters: np.ndarray) -> str:
         *told,
         "Each but FAAP was told their number. A lower error is tighter, and a higher silhouette more distinct.",
     )
-    report.table("methods", pd.DataFrame.from_dict(rows, orient="index"), digits=3)
+    report.table(
+        "methods", pd.DataFrame.from_dict(rows, orient="index"), 3, "The other methods beside the answer."
+    )
     return " ".join(told)

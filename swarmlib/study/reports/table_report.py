@@ -157,7 +157,9 @@ class TableReport:
     def scatter(self) -> Figure:
         """The rows in the two columns that best show the clusters; or a histogram of the only one."""
         names, X = list(self.explained.index[:5]), pd.DataFrame(self.data.X, columns=self.data.feature_names)
-        pair = max(combinations(names, 2), key=lambda two: round(self.reproduced_by(*two), 2), default=names)
+        likeness = X[names].corr().abs()  # two columns that lie on one line show no more than one
+        pairs = [two for two in combinations(names, 2) if likeness.loc[two] < 0.95] or combinations(names, 2)
+        pair = max(pairs, key=lambda two: round(self.reproduced_by(*two), 2), default=names)
         pair = sorted(pair, key=self.data.feature_names.index)
         figure, (ax,) = plots.panels([self.data.name], size=(6.5, 4.4))
         # A few far rows would squeeze the rest into a corner.
@@ -187,7 +189,7 @@ class TableReport:
         )
         figure, (ax,) = plots.panels(["What sets each cluster apart"], size=(6.5, 1.2 + 0.3 * len(telling)))
         reach = telling.abs().max(axis=None)
-        plots.heat_map(ax, telling, "standard deviations", fmt=".1f", cmap="RdBu_r", vmin=-reach, vmax=reach)
+        plots.heat_map(ax, telling, "standard deviations", fmt="z.1f", cmap="RdBu_r", vmin=-reach, vmax=reach)
         ax.set(xlabel="cluster")
         return figure
 
