@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+LOWEST := .peers/lowest
 FRESH := SWARMLIB_CACHE=  # no kept runs
 NBVAL := $(FRESH) $(BIN)/pytest --nbval --nbval-current-env --nbval-cell-timeout 1200
 
-.PHONY: reproduce test quick lint lab site notebooks readings bench pins
+.PHONY: reproduce test quick lint lab site notebooks readings bench pins lowest
 
 reproduce: $(READY)  ## Rebuild the papers into results/; options go in ARGS="-p n_runs 3"
 	$(BIN)/swarmlib reproduce $(ARGS)
@@ -40,6 +41,11 @@ bench: $(READY)  ## Time the library beside its peers; parts with ARGS="kernels 
 pins: $(BIN)/uv  ## After a change of dependencies in pyproject.toml
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --fork-strategy fewest --all-extras \
 		--no-header --no-annotate pyproject.toml -o requirements.txt
+
+lowest: $(BIN)/uv  ## The tests, with every dependency at the lowest version that pyproject.toml allows
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --upgrade -e ".[test,dask]"
+	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(LOWEST)/bin/pytest -n 2 --dist loadfile $(ARGS)
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

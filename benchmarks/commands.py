@@ -96,7 +96,7 @@ def sweeps(_):
     report(
         "A 24-point sweep and its report, against a papermill loop",
         loop / mine,
-        2,
+        15,
         f"{mine:.0f} s; again {again:.0f} s",
     )
 

@@ -1,6 +1,8 @@
 """The `swarmlib` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import io
 import signal
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +39,10 @@ class Commands(click.Group):
 @click.version_option(package_name="swarm-clustering")
 def main() -> None:
     """Reproduce five swarm-clustering papers, sweep them, or bring your own optimiser or table."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as at Ctrl-C
+    for stream in (sys.stdout, sys.stderr):  # redirected on Windows, they would have a narrow code page
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 @main.command()
@@ -66,6 +72,12 @@ def reproduce(names: tuple[str, ...], given: tuple[tuple[str, str], ...], out: P
 @main.command()
 @click.argument("name", required=False)
 @click.option("--grid", multiple=True, metavar="NAME=A,B,C", help="A parameter and its values. Repeatable.")
+@click.option(
+    "--sample",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Run N points, spread over ranges such as NAME=0.01:10:log.",
+)
 @parameter_option
 @click.option(
     "--config", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A YAML file of the above."
@@ -78,6 +90,7 @@ def reproduce(names: tuple[str, ...], given: tuple[tuple[str, str], ...], out: P
 def sweep(
     name: str | None,
     grid: tuple[str, ...],
+    sample: int | None,
     given: tuple[tuple[str, str], ...],
     config: Path | None,
     out: Path,
@@ -87,14 +100,13 @@ def sweep(
     """Run the notebook NAME (a paper, your_optimiser, or a path) at every point of a grid, and write a report."""
     from .batch.grid import read_request
 
-    plan = read_request(name, grid, dict(given), config)
+    plan = read_request(name, grid, dict(given), config, sample)
     if dry_run:
         for point in plan.points:
             click.echo(f"{point.key}  {'done ' if point.is_done(out) else 'to do'}  {point}")
         return
     from .batch.sweep import sweep
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as at Ctrl-C
     ran, errors = sweep(plan, out, **how)
     for point, error in errors.items():
         click.echo(f"Failed at {point}: {error}", err=True)
@@ -125,7 +137,6 @@ def readings(
     """
     from .batch.readings import readings
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     failed = 0
     for name, ran, errors in readings(names, draws, dict(given), out, **how):
         for point, error in errors.items():

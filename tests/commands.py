@@ -1,14 +1,14 @@
 """Running the installed commands as a user would."""
 
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 
 import nbformat
 
 from swarmlib.protocol.notebooks import Notebook
 
-BIN = Path(sys.executable).parent
+BIN = Path(sysconfig.get_path("scripts"))
 
 
 def command(program, *arguments):
@@ -19,7 +19,12 @@ def command(program, *arguments):
 
 def run(program, *arguments, ok=True, **options):
     done = subprocess.run(
-        command(program, *arguments), capture_output=True, text=True, errors="replace", timeout=600, **options
+        command(program, *arguments),
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=600,
+        **options,
     )
     assert (done.returncode == 0) == ok, done.stdout + done.stderr
     return done.stdout + done.stderr

@@ -25,6 +25,7 @@ from swarmlib.protocol.notebooks import Notebook, papers, shipped
 from swarmlib.protocol.parameters import SHARED
 from swarmlib.protocol.published import published
 from swarmlib.protocol.readings import standings
+from swarmlib.protocol.sources import BUNDLED
 
 NAMES, PAPERS = list(shipped()), papers()
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -83,7 +84,7 @@ def test_a_notebooks_defaults_are_the_paper_as_stated(name, kind):
     settings = (
         sl.optimize.get_optimizer(getattr(stated, "optimizer", "gwo")).get_params() | stated.get_params()
     )
-    shared = (defaults.keys() & settings.keys()) - {"n_clusters", "max_iter"}
+    shared = (defaults.keys() & settings.keys()) - {"n_clusters", "max_iter", "optimizer"}
     assert len(shared) >= 3 and {key: defaults[key] for key in shared} == {
         key: settings[key] for key in shared
     }
@@ -149,6 +150,14 @@ def test_the_docs_examples_run_and_their_links_exist(page, tmp_path, monkeypatch
     exec("\n".join(python_blocks(page.read_text("utf-8"))), {"__name__": "__main__"})
     links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_citation_and_the_datas_licence_are_in_order():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_bytes())["version"] == project["version"]
+    credits = (ROOT / "data" / "README.md").read_text("utf-8")
+    assert "CC-BY-4.0" in project["license"] and "creativecommons.org/licenses/by/4.0" in credits
+    assert [name for name in BUNDLED if f"[`{name}`](https://" not in credits] == ["control_charts"]
 
 
 def test_conda_and_the_pins_follow_pyproject():

@@ -125,4 +125,6 @@ def test_a_sweep_of_a_setting_on_dask(home):
     runs = pd.read_csv("swept/runs.csv").query("method == 'Mine'")
     for b, own in runs.groupby("optimizer__b"):
         assert own.objective.tolist() == pytest.approx(errors(optimizer__b=b))
-    assert len(runs) == 8 and "optimizer__b=" in (home / "swept/report/tables/best_settings.csv").read_text()
+    assert len(runs) == 8 and "optimizer__b=" in (home / "swept/report/tables/best_settings.csv").read_text(
+        "utf-8"
+    )

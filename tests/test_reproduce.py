@@ -2,10 +2,12 @@
 
 import io
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from urllib.parse import unquote
 
 import pandas as pd
@@ -13,8 +15,9 @@ import pytest
 from commands import refused, run
 
 import swarmlib as sl
-from swarmlib.batch.executor import Executor
+from swarmlib.batch.executor import Executor, NotebookError
 from swarmlib.paths import ROOT
+from swarmlib.protocol.fingerprints import library_digest
 from swarmlib.protocol.notebooks import Notebook, papers
 from swarmlib.settings import choices
 
@@ -99,6 +102,38 @@ def test_a_papers_tables_compile(reproduced, name, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_run_records_its_code_and_every_package(reproduced):
+    record = json.loads((reproduced / "fafcm" / "run.json").read_bytes())
+    assert record["code"] == library_digest() and record["versions"]["swarm-clustering"] == version(
+        "swarm-clustering"
+    )
+    assert all(record["packages"][name] == version(name) for name in ("llvmlite", "pyzmq", "numpy"))
+
+
+@pytest.mark.slow
+def test_a_relative_file_a_long_temporary_folder_and_a_narrow_code_page(tmp_path):
+    (temporary := tmp_path / ("scratch" * 20)).mkdir()
+    (tmp_path / "some").mkdir()
+    shutil.copy(ROOT / "data" / "iris.csv", tmp_path / "some" / "鸢尾.csv")
+    where = {"cwd": tmp_path, "env": os.environ | {"TMPDIR": str(temporary), "PYTHONIOENCODING": "cp1252"}}
+    assert "结果" in run("swarmlib", "reproduce your_data -p file some/鸢尾.csv --out 结果", **where)
+    assert len(pd.read_csv(tmp_path / "结果" / "your_data" / "clusters.csv")) == 150
+    assert not list(temporary.glob("swarmlib*"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("damaged", ["*.nbi", "*.nbc"])
+def test_an_emptied_numba_cache_is_compiled_again(tmp_path, damaged):
+    code = "import swarmlib as sl; print(sl.optimize.function('rastrigin', 2)([1, 1]))"
+    options = {"env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}}
+    subprocess.check_output([sys.executable, "-c", code], **options)
+    for path in (files := list(tmp_path.rglob(damaged))):
+        path.write_bytes(b"")
+    assert float(subprocess.check_output([sys.executable, "-c", code], **options)) == pytest.approx(2)
+    assert files and all(path.stat().st_size for path in files)
+
+
+@pytest.mark.slow
 def test_plain_papermill(tmp_path):
     notebook, out = Notebook("fafcm").path, tmp_path / "out.ipynb"
     output = run("papermill", notebook, out, "-p pop_szie 40", ok=False)
@@ -128,6 +163,19 @@ def executor():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [("ikh_kmeans", "IKH"), ("fafcm", "FAFCM"), ("faap", "FAAP"), ("mmpa_gmm", "MMPA-GMM")],
+)
+def test_another_optimiser_goes_into_the_papers_estimator(executor, name, method):
+    brief = BRIEF | {"datasets": ["iris"], "functions": [], "methods": [method], "extras": False}
+    settings = {key: value for key, value in brief.items() if key in Notebook(name).parameters.defaults}
+    own = b"import swarmlib as sl\nclass Mine(sl.optimize.Optimizer):\n    def step(self, s): raise KeyError('mine')"
+    with pytest.raises(NotebookError, match="mine"):
+        executor.run(Notebook(name), settings | {"optimizer": "own.py:Mine"}, {"own.py": own})
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PAPERS)
 @pytest.mark.parametrize(
     "case", ["file with classes", "file without", "no data", "no methods", "last method", "first method"]
@@ -138,7 +186,7 @@ def test_a_notebook_runs_in_part(executor, name, case):
     table = "".join(
         f"{a},{b},{c},{y}\n" for (a, b, c, _), y in zip(sl.load("iris").X[::3], sl.load("iris").y[::3])
     )
-    file = {"datasets": ["$\\iris_$.csv"], "functions": []}
+    file = {"datasets": ["$_^iris_$.csv"], "functions": []}
     changes = {
         "file with classes": file | {"label": "4"},
         "file without": file,
@@ -153,7 +201,7 @@ def test_a_notebook_runs_in_part(executor, name, case):
         },
     }[case]
     settings = {key: value for key, value in (BRIEF | changes).items() if key in defaults}
-    notebook, files = executor.run(Notebook(name), settings, {"$\\iris_$.csv": table.encode()})
+    notebook, files = executor.run(Notebook(name), settings, {"$_^iris_$.csv": table.encode()})
     claims = pd.read_csv(io.BytesIO(files["claims.csv"])).set_index("claim").verdict
     assert set(claims.drop("MMPA-8", errors="ignore")) == {"not run"}  # that one needs no runs
     assert (b"iris_$.csv" in files["runs.csv"]) == case.startswith("file")

@@ -100,7 +100,11 @@ def test_long_curves_are_thinned_but_keep_their_ends():
         study.optimizer_runs({"PSO": "pso"}, max_iter=999), [sl.optimize.function("sphere", 2)], 1
     )
     curve = study.curves(runs)
-    assert len(curve) == 201
+    grid, history = np.r_[:30, np.linspace(0, 999, 201).round().astype(int)], runs.history[0]
+    assert len(curve) < 201 and curve.objective[:-1].is_unique
+    assert curve.set_index("iteration").objective.reindex(range(1000)).ffill()[grid].tolist() == [
+        *history[grid]
+    ]
     assert curve.iloc[-1][["iteration", "evaluations", "objective"]].tolist() == [
         999,
         30_000,

@@ -1,27 +1,28 @@
-import json
+import os
 import shutil
 import signal
 import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import psutil
 import pytest
 from commands import command, copy_of, refused, run
 
 from swarmlib.batch import grid
-from swarmlib.batch.pages import parse_claims
+from swarmlib.batch.scratch import scratch_folder
 from swarmlib.batch.sweep import sweep
+from swarmlib.batch.workers import run_point
 from swarmlib.paths import ROOT
-from swarmlib.protocol.results import read_record
+from swarmlib.protocol import fingerprints
 from swarmlib.protocol.sources import DATA
-from swarmlib.study import SweepReport
 
 SMALL = {"datasets": "iris", "n_runs": 2, "max_iter": 3, "extras": False, "methods": "FAFCM"}
 OPTIONS = " ".join(f"-p {name} {value}" for name, value in SMALL.items())
+QUIET = "--no-dashboard --dashboard-address 127.0.0.1:0"
 GRID = {"gamma": [0.1, 5], "pop_size": [5, 8]}
 
 
@@ -34,6 +35,12 @@ GRID = {"gamma": [0.1, 5], "pop_size": [5, 8]}
         ("--grid gamma=1 -p gamma 2", "either swept"),
         ("--grid datasets=absent.csv", "neither a file"),
         ("", "nothing to sweep"),
+        ("--grid gamma=0.01:10:log", "needs --sample"),
+        ("--grid gamma=0:10:log --sample 4", "above 0 for log"),
+        ("--grid gamma=10:1 --sample 4", "rising"),
+        ("--grid gamma=1:2:lin --sample 4", "LOW:HIGH"),
+        ("--grid gamma=1:2,3 --sample 4", "either one range"),
+        ("--grid m=0.5:2 --sample 4", "m must be a number above 1"),
         (
             " ".join(
                 f"--grid {name}={','.join(map(str, range(50)))}" for name in ("gamma", "alpha", "beta0")
@@ -125,7 +132,14 @@ def test_parallel_widened_and_mended_sweeps_equal_the_serial_one(serial, tmp_pat
     assert (first / "runs.csv").read_text() == "cut short"
     assert (first / "mine.txt").exists() and (second / "runs.csv").stat().st_mtime_ns == untouched
     assert len(pd.read_csv(out / "claims.csv").groupby(["gamma", "pop_size"])) == 4
-    assert (second / "fafcm.ipynb").exists() and (out / "report" / "figures" / "heat_map.png").exists()
+    assert (second / "fafcm.ipynb").exists() and not (out / "report" / "runs.csv").exists()
+    curves = pd.read_csv(out / "curves.csv")
+    assert curves.query("experiment == 'main'").groupby("pop_size").evaluations.min().to_dict() == {
+        5: 5,
+        8: 8,
+    }
+    page = (out / "report" / "report.html").read_text("utf-8")
+    assert "cannot say whether a verdict flips" in page and "This example" not in page
 
 
 @pytest.mark.slow
@@ -171,8 +185,8 @@ def alive(processes):
 
 
 @contextmanager
-def started(*arguments):
-    process = psutil.Popen(command(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+def started(*arguments, stderr=subprocess.DEVNULL, **options):
+    process = psutil.Popen(command(*arguments), stdout=subprocess.DEVNULL, stderr=stderr, **options)
     try:
         yield process
     finally:
@@ -182,23 +196,34 @@ def started(*arguments):
         process.wait()
 
 
+def free_address():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+
+
 def finished(out):
     return len(list(out.glob("points/*/run.json")))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_sweep_keeps_its_work_and_leaves_no_process(tmp_path, stop):
+@pytest.mark.parametrize(
+    "stop", ["kill", *["interrupt"] * (os.name == "posix")]
+)  # Windows sends no Ctrl-C to one process
+def test_an_interrupted_sweep_keeps_its_work_and_leaves_no_process_or_copy(tmp_path, stop):
+    (temporary := tmp_path / "tmp").mkdir()
     options = (
         "sweep fafcm --jobs 1 -p datasets iris -p n_runs 2 -p extras no --grid max_iter=3,100000000 --out"
     )
-    with started("swarmlib", options, tmp_path) as process:
+    with started("swarmlib", options, tmp_path, env=os.environ | {"TMPDIR": str(temporary)}) as process:
         wait_until(lambda: finished(tmp_path) == 1)
         assert "Another sweep" in refused(options, tmp_path)
         children = process.children(recursive=True)
-        process.send_signal(stop)
+        assert list(temporary.glob("swarmlib*"))
+        process.kill() if stop == "kill" else process.send_signal(signal.SIGINT)
         assert children and process.wait(30)
         wait_until(lambda: not alive(children), 20)
+    assert not list(temporary.glob("swarmlib*"))
     assert [line.split()[1] for line in run("swarmlib", options, tmp_path, "--dry-run").splitlines()] == [
         "done",
         "to",
@@ -221,11 +246,8 @@ def test_busy_workers_end_with_a_killed_notebook(tmp_path):
 
 @pytest.mark.slow
 def test_dask_with_no_shared_input_and_a_worker_killed_midway(serial, tmp_path):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{probe.getsockname()[1]}"
-    quiet = "--no-dashboard --dashboard-address 127.0.0.1:0"
-    worker = ("dask", f"worker {address} --host 127.0.0.1 --nthreads 1 --no-nanny {quiet}")
+    address = free_address()
+    worker = ("dask", f"worker {address} --host 127.0.0.1 --nthreads 1 --no-nanny {QUIET}")
     shutil.copy(DATA / "wine.csv", tmp_path / "own.csv")
     plan = grid.make_plan("fafcm", GRID, SMALL | {"datasets": ["iris", str(tmp_path / "own.csv")]})
     options = (
@@ -234,7 +256,7 @@ def test_dask_with_no_shared_input_and_a_worker_killed_midway(serial, tmp_path):
         ["-p", "datasets", f"[iris, {tmp_path}/own.csv]"],
     )
     with (
-        started("dask", f"scheduler --host 127.0.0.1 --port {address.split(':')[-1]} {quiet}"),
+        started("dask", f"scheduler --host 127.0.0.1 --port {address.split(':')[-1]} {QUIET}"),
         started(*worker) as doomed,
         started(*worker) as survivor,
         started("swarmlib", *options, "--scheduler", address, "--out", tmp_path / "out") as client,
@@ -244,7 +266,8 @@ def test_dask_with_no_shared_input_and_a_worker_killed_midway(serial, tmp_path):
         kernels = doomed.children(recursive=True)
         doomed.kill()
         assert client.wait(300) == 0
-        assert not alive(kernels) and not alive(survivor.children(recursive=True))
+        assert not alive(survivor.children(recursive=True))
+        wait_until(lambda: not alive(kernels), 20)
     runs = joined(tmp_path / "out")
     assert (
         all(point.is_done(tmp_path / "out") for point in plan.points)
@@ -254,41 +277,54 @@ def test_dask_with_no_shared_input_and_a_worker_killed_midway(serial, tmp_path):
     assert on_iris.drop(columns="point").equals(joined(serial).drop(columns="point"))
 
 
-def test_a_stored_sweep_of_format_1_opens_and_is_never_ranked_across_m():
-    stored = SweepReport(Path(__file__).parent / "stored" / "format_1")
-    assert (len(stored.points), len(stored.runs), len(stored.claims)) == (4, 16, 32)
-    point = next((Path(__file__).parent / "stored" / "format_1" / "points").iterdir())
+@pytest.mark.slow
+def test_dask_says_that_it_has_no_workers_and_that_its_scheduler_is_lost(tmp_path):
+    address = free_address()
+    options = ("swarmlib", "sweep fafcm --grid gamma=1,2 --scheduler", address, "--out", tmp_path / "out")
+    with (
+        open(log := tmp_path / "log", "wb") as file,
+        started("dask", f"scheduler --host 127.0.0.1 --port {address.split(':')[-1]} {QUIET}") as scheduler,
+        started(*options, stderr=file) as client,
+    ):
+        wait_until(lambda: b"Waiting for workers" in log.read_bytes())
+        scheduler.kill()
+        assert client.wait(90) == 1
+    assert len(lines := log.read_text("utf-8").splitlines()) == 2 and "was lost" in lines[1]
+    assert not (tmp_path / "out" / "points").exists()
+
+
+def test_a_worker_with_another_numpy_fails_its_point_before_running_it(monkeypatch):
+    plan = grid.make_plan("fafcm", {"gamma": [1]}, {})
+    monkeypatch.setattr(
+        fingerprints, "version", lambda name: "1.0" if name == "numpy" else plan.software[name]
+    )
+    assert "numpy 1.0, not 2." in run_point(None, plan, plan.points[0], 1, None, bool)
+    assert grid.make_plan("fafcm", {"gamma": [1]}, {}).points[0].key != plan.points[0].key
+
+
+def test_a_scratch_folder_is_removed_once_its_owner_is_gone(tmp_path):
+    with scratch_folder(tmp_path) as used:
+        (orphan := used.with_name(used.name + "x")).mkdir()
+        (orphan / ".taken").touch()
+        with scratch_folder(tmp_path):
+            assert used.exists() and not orphan.exists()
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_sample_fills_its_ranges_and_only_grows():
+    options = ["gamma=0.01:100:log", "pop_size=5:8", "alpha=0:1", "walls=clip,reflect"]
+    plan, more = (
+        grid.read_request("fafcm", options, {}, None, 16),
+        grid.read_request("fafcm", options[::-1], {}, None, 21),
+    )
+    values = pd.DataFrame([point.parameters for point in plan.points])
     assert (
-        read_record(point)["parameters"]["n_runs"],
-        len(parse_claims((point / "claims.csv").read_bytes())),
-    ) == (2, 8)
-    assert stored.best_settings().sort_index().loc["iris, main", "FAFCM"].index.tolist() == ["m=1.5", "m=3"]
-    assert stored.sensitivity("m")[0].axes[0].get_ylabel() == "mean ARI"
-    titles = {ax.get_title() for ax in stored.sensitivity("gamma")[0].axes}
-    assert titles == {
-        f"iris, {experiment}, m={m}" for experiment in ("main", "swarm alone") for m in (1.5, 3)
-    }
-
-
-def test_the_report_finds_the_best_setting_and_the_flips(tmp_path):
-    (tmp_path / "sweep.json").write_text(
-        json.dumps({"format_version": 1, "notebook": "fafcm", "swept": ["gamma"], "fixed": {}})
+        sorted(np.floor(4 * (np.log10(values.gamma) + 2)))
+        == sorted(np.floor(16 * values.alpha))
+        == [*range(16)]
     )
-    values = {"10": [5, 6, 7], "2": [1, 2, 3], "3": [2, 1, 4]}
-    runs = [
-        ("main", "A", "p", gamma, seed, value)
-        for gamma, own in values.items()
-        for seed, value in enumerate(own)
-    ]
-    pd.DataFrame(runs, columns=["experiment", "method", "problem", "gamma", "run_seed", "objective"]).to_csv(
-        tmp_path / "runs.csv"
+    assert (
+        values.pop_size.value_counts().to_dict() == dict.fromkeys(range(5, 9), 4)
+        and sum(values.walls == "clip") == 8
     )
-    pd.DataFrame({"gamma": list(values)}).to_csv(tmp_path / "points.csv")
-    verdicts = ["partly", "partly", "reproduced", "partly", "not run", "partly"]
-    pd.DataFrame({"gamma": [*values] * 2, "claim": list("AAABBB"), "verdict": verdicts}).to_csv(
-        tmp_path / "claims.csv"
-    )
-    report = SweepReport(tmp_path)
-    assert report.best_settings().iloc[0].tolist() == ["gamma=2", 2, pytest.approx(2.484, abs=1e-3), "1 of 2"]
-    assert report.flips().points.to_dict() == {("A", "partly"): 2, ("A", "reproduced"): 1}
-    assert report.sensitivity("gamma")[1].columns.tolist() == ["2", "3", "10"]
+    assert [p.key for p in more.points[:16]] == [p.key for p in plan.points] and len(more.points) == 21

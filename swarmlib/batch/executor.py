@@ -7,18 +7,17 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import papermill
 import psutil
-from jupyter_client import AsyncKernelManager
+from jupyter_client import AsyncKernelClient, AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_core.utils import run_sync
 
@@ -26,45 +25,61 @@ from ..protocol.markup import render
 from ..protocol.notebooks import Notebook, marked, tagged
 from ..protocol.published import code_departures
 from ..protocol.results import PROGRESS, RECORD, SHARED_RUNS, as_json, manifest, read_record
+from .scratch import scratch_folder
 
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
-FORGET = "import matplotlib.pyplot as plt; plt.close('all'); get_ipython().reset(new_session=True)"
+# Once frozen, the libraries' many objects no longer slow down each collection of garbage.
+FORGET = """
+import matplotlib.pyplot as plt; plt.close('all'); get_ipython().reset(new_session=True)
+__import__('gc').get_freeze_count() or __import__('gc').freeze()
+"""
 
 
 class NotebookError(ValueError):
     """A notebook failed. The message is its own error."""
 
 
-class _Manager(AsyncKernelManager):
-    """Closes each client when the next is opened, since papermill leaves them open on a kernel that it borrows."""
+class _Client(AsyncKernelClient):
+    """papermill opens a client for each notebook, and waits a fifth of a second for it. This one stays open."""
 
+    ready = False
+
+    def start_channels(self, *arguments: Any, **options: Any) -> None:
+        if not self.ready:
+            super().start_channels(*arguments, **options)
+
+    async def wait_for_ready(self, timeout: float | None = None) -> None:  # type: ignore[override]
+        if not self.ready:
+            await super().wait_for_ready(timeout)
+        self.ready = True
+
+
+class _Manager(AsyncKernelManager):
     latest: Any = None
 
     def client(self, **kwargs: Any) -> Any:
-        self.close_client()
-        self.latest = super().client(**kwargs)
+        self.latest = self.latest or super().client(**kwargs)
         return self.latest
-
-    def close_client(self) -> None:
-        if self.latest:
-            self.latest.stop_channels()
 
 
 class Executor:
     """A kernel of this Python, in a scratch folder of its own. Imports and compiled code outlive a notebook.
 
-    Use it from one thread, as a context manager. With `progress`, the kernel's own bars are shown.
+    Use it from one thread at a time, as a context manager. With `progress`, the kernel's own bars are shown.
     """
 
     def __init__(
-        self, one_thread: bool = False, shared_runs: Path | None = None, progress: bool = False
+        self, one_thread: bool = False, shared_runs: Path | str | None = None, progress: bool = False
     ) -> None:
         self.environment = dict(os.environ) | (dict.fromkeys(THREAD_LIMITS, "1") if one_thread else {})
-        self.environment[SHARED_RUNS] = str(shared_runs or "")
+        self.environment[SHARED_RUNS] = self.shared_runs = str(shared_runs or "")
         self.stderr = sys.stderr if progress else None
         if progress:  # a log needs fewer updates than a terminal
             self.environment |= {PROGRESS: "1", "TQDM_MININTERVAL": "0.3" if sys.stderr.isatty() else "10"}
-        self.scratch = Path(tempfile.mkdtemp(prefix="swarmlib-"))
+        self.folders = ExitStack()
+        self.scratch = self.sockets = self.folders.enter_context(scratch_folder())
+        if os.name == "posix" and len(os.fsencode(self.scratch)) > 90:  # a socket's path has about 104 bytes
+            self.sockets = self.folders.enter_context(scratch_folder("/tmp"))
         self.manager: Any = None
         self.modules: dict[str, bytes] = {}
 
@@ -72,8 +87,8 @@ class Executor:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.stop()
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        with self.folders:
+            self.stop()
 
     def run(
         self,
@@ -150,10 +165,11 @@ class Executor:
         self.stop()
         logging.getLogger("papermill").setLevel(logging.ERROR)
         # With no folders to search, "python3" is this interpreter and not one that the user has registered.
-        sockets = {"transport": "ipc", "ip": str(self.scratch / "socket")} if os.name == "posix" else {}
+        sockets = {"transport": "ipc", "ip": str(self.sockets / "socket")} if os.name == "posix" else {}
         self.manager = _Manager(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
             connection_file=str(self.scratch / "kernel.json"),
+            client_factory=_Client,
             **sockets,
         )
         run_sync(self.manager.start_kernel)(
@@ -175,7 +191,8 @@ class Executor:
     def stop(self) -> None:
         if self.manager:
             self._kill()
-            self.manager.close_client()
+            if self.manager.latest:
+                self.manager.latest.stop_channels()
             run_sync(self.manager.shutdown_kernel)(now=True)
             self.manager = None
 

@@ -4,18 +4,19 @@ import json
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, product
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from ..protocol.fingerprints import digest, library_digest
+from ..protocol.fingerprints import digest, software
 from ..protocol.notebooks import Notebook, papers, shipped
 from ..protocol.parameters import relocated
 from ..protocol.results import changed, is_whole
 from ..protocol.sources import MAX_FILE_BYTES, find_code, imported_from
+from .sample import read_span, sample
 
 MAX_POINTS = 100_000
 
@@ -43,10 +44,11 @@ class Plan:
     """Holds copies of the notebook and the input files, so that editing them cannot split a running sweep."""
 
     notebook: Notebook
-    library: str
+    software: dict[str, str]
     inputs: dict[str, bytes]
     fixed: dict[str, Any]
     points: list[Point]
+    sampled: tuple[str, ...] = ()
 
 
 def sweepable() -> list[str]:
@@ -105,18 +107,22 @@ def make_plan(name: str, grid: dict[str, list[Any]], fixed: dict[str, Any], cros
     read = {p: [checked(p, value) for value in values] for p, values in grid.items()}
     axes = [{repr(value): (text, value) for text, value in pairs}.values() for pairs in read.values()]
     constants = {parameter: checked(parameter, value) for parameter, value in fixed.items()}
-    library, points = library_digest(), []
-    origin = digest(json.dumps(notebook.code).encode(), library.encode(), *notebook.modules.values())
+    versions, points = software(), []
+    origin = digest(json.dumps([notebook.code, versions]).encode(), *notebook.modules.values())
     for choice in product(*axes) if crossed else zip(*read.values()):
         parameters = {p: value for p, (_, value) in (*constants.items(), *zip(grid, choice))}
         altered = {p: value for p, value in parameters.items() if p not in defaults or value != defaults[p]}
         key = digest(json.dumps([origin, altered], sort_keys=True).encode())
         points.append(Point(key, {p: text for p, (text, _) in zip(grid, choice)}, parameters))
-    return Plan(notebook, library, inputs, {p: text for p, (text, _) in constants.items()}, points)
+    return Plan(notebook, versions, inputs, {p: text for p, (text, _) in constants.items()}, points)
 
 
 def read_request(
-    name: str | None, options: Iterable[str], given: dict[str, Any], config: Path | None
+    name: str | None,
+    options: Iterable[str],
+    given: dict[str, Any],
+    config: Path | None,
+    count: int | None = None,
 ) -> Plan:
     """The plan of a command line. Its options take precedence over the file's entries."""
     file = _read_config(config) if config else {}
@@ -131,7 +137,18 @@ def read_request(
     fixed = {p: value for p, value in file.get("parameters", {}).items() if p not in grid}
     if not (name := name or file.get("notebook")):
         raise ValueError(f"Name the notebook to sweep: a path, or one of {', '.join(sweepable())}.")
-    return make_plan(name, swept | grid, fixed | given)
+    grid, fixed, parameters = swept | grid, fixed | given, Notebook(name).parameters
+    spans = {p: span for p, values in grid.items() if (span := read_span(p, values, parameters))}
+    if not (wanted := str(count or file.get("sample", ""))):
+        if spans:
+            raise ValueError(f"{next(iter(spans))} has a range, which needs --sample N.")
+        return make_plan(name, grid, fixed)
+    if not (wanted.isdecimal() and 1 <= int(wanted) <= MAX_POINTS and grid and all(grid.values())):
+        raise ValueError(f"A sample needs from 1 to {MAX_POINTS:,} points, and a --grid to draw them from.")
+    plan = make_plan(name, sample(grid, spans, int(wanted)), fixed, crossed=False)
+    return replace(
+        plan, points=list({point.key: point for point in plan.points}.values()), sampled=tuple(spans)
+    )
 
 
 def _read_config(path: Path) -> dict[str, Any]:
@@ -139,7 +156,9 @@ def _read_config(path: Path) -> dict[str, Any]:
         file = yaml.load(path.read_bytes(), yaml.BaseLoader)  # all text: the rules decide the types
     except yaml.YAMLError as error:
         raise ValueError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
-    shapes = {"notebook": str, "grid": dict, "parameters": dict}
+    shapes = {"notebook": str, "sample": str, "grid": dict, "parameters": dict}
     if not isinstance(file, dict) or not all(isinstance(file[key], shapes.get(key, ())) for key in file):
-        raise ValueError(f"{path} may hold only `notebook` (a name), and `grid` and `parameters` (mappings).")
+        raise ValueError(
+            f"{path} may hold only `notebook`, `sample`, and `grid` and `parameters` (mappings)."
+        )
     return file

@@ -8,7 +8,8 @@ from typing import Any
 from ..protocol.notebooks import Notebook
 from ..protocol.parameters import check_names
 from ..protocol.readings import design, fixed, listed
-from ..protocol.results import check_free, check_kind, read_record, write_folder
+from ..protocol.results import FORMAT_VERSION, as_json, check_free, check_kind, read_record, write_folder
+from .executor import Executor
 from .grid import Plan, Point, make_plan
 from .pages import parse_claims
 from .sweep import as_csv, sweep, write_report
@@ -47,7 +48,7 @@ def readings(
     check_kind(out, "readings")
     check_free(out, [f"{name}.csv" for name in planned])
     check_free(out / "report", ["report.html", "report.ipynb"])
-    write_folder(out, {"readings.json": b'{"format_version": 1}'}, keep_others=True)
+    write_folder(out, {"readings.json": as_json({"format_version": FORMAT_VERSION})}, keep_others=True)
     for name, (plan, rows) in planned.items():
         ran, errors = sweep(plan, out / name, report=False, **how)
         if not errors:  # a table without its failed draws would no longer be balanced
@@ -61,4 +62,5 @@ def readings(
         complete &= not errors
         yield name, ran, errors
     if complete:
-        write_report("what_survives", {"readings_dir": str(out.absolute())}, out / "report")
+        with Executor() as executor:
+            write_report(executor, "what_survives", {"readings_dir": str(out.absolute())}, out / "report")

@@ -4,13 +4,15 @@ import csv
 import io
 import shutil
 from collections.abc import Iterable
+from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from joblib import cpu_count
 from tqdm import tqdm
 
-from ..protocol.notebooks import Notebook
+from ..protocol.notebooks import Notebook, tagged
 from ..protocol.results import (
     FORMAT_VERSION,
     as_json,
@@ -23,7 +25,10 @@ from ..protocol.results import (
 )
 from .executor import Executor
 from .grid import Plan, Point
-from .workers import Outcome, run_locally, run_on_dask
+from .on_dask import run_on_dask
+from .workers import Outcome, run_locally
+
+CURVE_COLUMNS = ("experiment", "method", "problem", "run", "iteration", "evaluations", "objective")
 
 
 def sweep(
@@ -43,10 +48,13 @@ def sweep(
     except Timeout:
         raise ValueError(f"Another sweep is running in {out}.") from None
     shared_runs = out.absolute() / ".swarmlib-shared-runs"
-    try:
+    with ExitStack() as afterwards:
+        afterwards.callback(lock.release)
+        afterwards.callback(shutil.rmtree, shared_runs, ignore_errors=True)
+        executor = afterwards.enter_context(Executor(True, shared_runs))
         if shared_runs.exists():  # they are pickles, so only this sweep's own are ever opened
             shutil.rmtree(shared_runs)
-        check_free(out, ["runs.csv", "claims.csv", "points.csv", "sweep.json"])
+        check_free(out, ["runs.csv", "curves.csv", "claims.csv", "points.csv", "sweep.json"])
         check_free(out / "report", ["report.html", "report.ipynb", *manifest(out / "report")])
         missing = [point for point in plan.points if not point.is_done(out)]
         progress = {"total": len(plan.points), "initial": len(plan.points) - len(missing), "disable": None}
@@ -62,13 +70,10 @@ def sweep(
                 run_on_dask(plan, missing, store, time_limit, scheduler)
             elif missing:
                 cores = min(jobs or cpu_count(), cpu_count())
-                run_locally(plan, missing, store, time_limit, cores, shared_runs)
+                run_locally(plan, missing, store, time_limit, cores, executor)
         write_folder(out, join(plan, out, errors), keep_others=True)
         if report and len(errors) < len(plan.points):
-            write_report("sweep_report", {"sweep_dir": str(out.absolute())}, out / "report")
-    finally:
-        shutil.rmtree(shared_runs, ignore_errors=True)
-        lock.release()
+            write_report(executor, "sweep_report", {"sweep_dir": str(out.absolute())}, out / "report")
     return len(missing), errors
 
 
@@ -90,9 +95,21 @@ def join(plan: Plan, out: Path, errors: dict[Point, str]) -> dict[str, bytes]:
     tables = {name: list(rows(name)) for name in ("runs.csv", "claims.csv")}
     tables["points.csv"] = [columns(point) | status(point) for point in plan.points]
     record = {"format_version": FORMAT_VERSION, "notebook": plan.notebook.name, "swept": swept}
+    record |= {"sampled": plan.sampled, "software": plan.software}
     record |= {"fixed": plan.fixed, "report": read_record(done[0].folder(out))["report"] if done else None}
     files = {name: as_csv(table, ["point", *swept]) for name, table in tables.items()}
-    return files | {"sweep.json": as_json(record)}
+    return files | {"curves.csv": joined_curves(done, out, swept), "sweep.json": as_json(record)}
+
+
+def joined_curves(points: list[Point], out: Path, swept: list[str]) -> bytes:
+    """These are long, and have the same columns at every point, so they pass through row by row."""
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(["point", *swept, *CURVE_COLUMNS])
+    for point in points:
+        with open(point.folder(out) / "curves.csv", encoding="utf-8", newline="") as file:
+            first = [point.key, *map(guarded, point.swept.values())]
+            writer.writerows(first + row for row in islice(csv.reader(file), 1, None))
+    return text.getvalue().encode()
 
 
 def as_csv(rows: list[dict[str, object]], first: list[str]) -> bytes:
@@ -103,9 +120,9 @@ def as_csv(rows: list[dict[str, object]], first: list[str]) -> bytes:
     return text.getvalue().encode()
 
 
-def write_report(notebook: str, parameters: dict[str, str], folder: Path) -> None:
+def write_report(executor: Executor, notebook: str, parameters: dict[str, str], folder: Path) -> None:
     from .pages import report_pages  # a slow import, which a sweep's points never need
 
-    with Executor() as executor:
-        executed, files = executor.run(Notebook(notebook), parameters)
+    executed, files = executor.run(Notebook(notebook), parameters)
+    executed.cells = [cell for cell in executed.cells if not tagged(cell, "example")]
     write_folder(folder, report_pages(executed, files))

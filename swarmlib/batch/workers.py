@@ -1,22 +1,20 @@
-"""Where a sweep's points run: on warm local kernels, or on a Dask cluster."""
+"""Running a sweep's points on warm kernels of this machine."""
 
 import queue
-import shutil
 import threading
-import uuid
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import replace
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
 import nbformat
 
-from ..protocol.fingerprints import library_digest, make_room
+from ..protocol.fingerprints import make_room, software
 from .executor import Executor, NotebookError
 from .grid import Plan, Point
 
 MAX_SHARED_BYTES = 10**9
+POLL = 0.2  # seconds; on Windows, Ctrl-C cannot interrupt a wait that has no end
 Outcome = dict[str, bytes] | str  # a point's files, or its error
 Store = Callable[[Point, Outcome], None]
 
@@ -33,71 +31,49 @@ def run_point(
     cores = {"n_jobs": n_jobs} if "n_jobs" in plan.notebook.parameters.defaults else {}
     parameters = point.parameters | cores
     try:
+        _check_software(plan)
         notebook, files = executor.run(
             plan.notebook, parameters, inputs, time_limit, cancelled=cancelled, exercises=False
         )
+        _check_software(plan)  # which someone may have changed meanwhile
     except NotebookError as error:
         return str(error)
-    if library_digest() != plan.library:
-        return "The swarmlib that ran this point differs from the one that planned the sweep."
     return files | {f"{plan.notebook.name}.ipynb": nbformat.writes(notebook).encode()}
 
 
+def _check_software(plan: Plan) -> None:
+    here = software()
+    if other := [
+        f"{name} {here.get(name)}, not {own}" for name, own in plan.software.items() if here.get(name) != own
+    ]:
+        raise NotebookError(
+            f"The software here differs from that which planned the sweep: {'; '.join(other)}."
+        )
+
+
 def run_locally(
-    plan: Plan, points: list[Point], store: Store, time_limit: float | None, cores: int, shared_runs: Path
+    plan: Plan, points: list[Point], store: Store, time_limit: float | None, cores: int, first: Executor
 ) -> None:
+    """`first` does its share, and is left warm for the report."""
     waiting: queue.SimpleQueue[Point | None] = queue.SimpleQueue()
     count, stop = min(cores, len(points)), threading.Event()
     for point in [*points, *[None] * count]:
         waiting.put(point)
 
-    def work() -> None:
-        with Executor(True, shared_runs) as executor:
+    def work(number: int) -> None:
+        with Executor(True, first.shared_runs) if number else nullcontext(first) as executor:
             while not stop.is_set() and (point := waiting.get()):
-                make_room(shared_runs, MAX_SHARED_BYTES)
+                make_room(Path(first.shared_runs), MAX_SHARED_BYTES)
                 outcome = run_point(executor, plan, point, cores // count, time_limit, stop.is_set)
                 if isinstance(outcome, dict) or not stop.is_set():  # an interrupted point has not failed
                     store(point, outcome)
 
     with ThreadPoolExecutor(count) as pool:
         try:
-            for worker in as_completed([pool.submit(work) for _ in range(count)]):
-                worker.result()
+            busy = {pool.submit(work, number) for number in range(count)}
+            while busy:
+                ended, busy = wait(busy, POLL, FIRST_COMPLETED)
+                for worker in ended:
+                    worker.result()
         finally:
             stop.set()
-
-
-def run_on_dask(
-    plan: Plan, points: list[Point], store: Store, time_limit: float | None, address: str
-) -> None:
-    try:
-        import distributed
-    except ImportError:
-        raise ValueError('--scheduler needs Dask: pip install ".[dask]" in the swarmlib folder.') from None
-    with distributed.Client(address, timeout=15) as client:
-        # As a task's result, the plan is sent once, and can be made again if the worker that holds it dies.
-        shared = client.submit(replace, replace(plan, points=[]), pure=False)
-        name = f"swarmlib-{uuid.uuid4().hex}"
-        tasks = {client.submit(_dask_point, shared, p, time_limit, name, pure=False): p for p in points}
-        for task in distributed.as_completed(tasks):
-            try:
-                outcome = task.result()
-            except Exception as error:
-                outcome = f"{type(error).__name__}: {error}"
-            store(tasks.pop(task), outcome)
-            task.release()
-        client.run(_dask_tidy, name, on_error="ignore")
-
-
-def _dask_tidy(name: str, dask_worker: Any) -> None:
-    shutil.rmtree(Path(dask_worker.local_directory, name), ignore_errors=True)
-
-
-def _dask_point(plan: Plan, point: Point, time_limit: float | None, name: str) -> Outcome:
-    from distributed import get_worker
-
-    worker = get_worker()
-    task = worker.state.tasks[worker.get_current_task()]
-    make_room(shared_runs := Path(worker.local_directory, name), MAX_SHARED_BYTES)
-    with Executor(True, shared_runs) as executor:  # one for each point, so that none stays behind
-        return run_point(executor, plan, point, 1, time_limit, lambda: task.state == "cancelled")

@@ -1,11 +1,16 @@
 """Naming things by their content, and keeping a folder of such things small."""
 
 import hashlib
+import re
 from contextlib import suppress
+from functools import cache
+from importlib.metadata import distributions, version
 from pathlib import Path
 
 from ..paths import PACKAGE
 from .sources import BUNDLED, DATA
+
+NUMERICAL = ("numpy", "scipy", "scikit-learn", "numba", "cma", "ioh")  # their versions change results
 
 
 def digest(*parts: bytes) -> str:
@@ -16,6 +21,20 @@ def library_digest() -> str:
     """Of the code and the bundled data, whichever line ends they were checked out with."""
     files = [*sorted(PACKAGE.rglob("*.py"), key=Path.as_posix), *(DATA / f"{name}.csv" for name in BUNDLED)]
     return digest(*(path.read_bytes().replace(b"\r\n", b"\n") for path in files))
+
+
+def software() -> dict[str, str]:
+    """All the code that a result rests on."""
+    return {"swarmlib": library_digest()} | {name: version(name) for name in NUMERICAL}
+
+
+@cache
+def installed() -> dict[str, str]:
+    """Every package's version. Of two copies, Python imports the first."""
+    found = [package.metadata for package in distributions()][::-1]
+    return dict(
+        sorted({re.sub("[_.]", "-", p["Name"].lower()): p["Version"] for p in found if "Name" in p}.items())
+    )
 
 
 def make_room(folder: Path, most_bytes: int) -> None:

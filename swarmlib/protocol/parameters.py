@@ -6,6 +6,7 @@ then every NAME__SETTING is a parameter too.
 """
 
 import ast
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -16,7 +17,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import yaml
 
 from ..settings import Count, Natural, Range, allows, alternatives, choices, describe
-from .sources import Source, find_code, find_source
+from .sources import BUNDLED, Source, find_code, find_source
 
 # These mean the same in every notebook.
 SHARED: dict[str, Any] = {
@@ -81,7 +82,11 @@ class Parameters:
 
     def anchored(self, settings: dict[str, Any]) -> dict[str, Any]:
         """With full paths, for a kernel that runs in another folder."""
-        return relocated(settings, lambda name: self.source(name).address, lambda c: str(find_code(c) or c))
+        moved = relocated(settings, lambda name: self.source(name).address, lambda c: str(find_code(c) or c))
+        for name in ("file", "sweep_dir", "readings_dir"):
+            if isinstance(path := settings.get(name), str) and path.lower() not in BUNDLED:
+                moved[name] = os.path.abspath(os.path.expanduser(path))
+        return moved
 
     def resolve(self, given: dict[str, Any]) -> dict[str, Any]:
         """The given values as their user meant them, or an error that says what each must be."""

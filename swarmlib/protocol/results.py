@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD = "run.json"  # written last, so a folder that has it is whole
 MANIFEST = ".swarmlib-files.json"  # the name and size of every file that we wrote
 DIGESTS = ".swarmlib-digests.json"  # and what each may hold, if nobody has changed it

@@ -7,9 +7,22 @@ from numpy.typing import ArrayLike
 from .runs import KEYS
 
 
-def curves(runs: pd.DataFrame, most: int = 201) -> pd.DataFrame:
-    """Each run's objective by iteration and evaluations, thinned to `most` entries that include both ends."""
-    kept = [np.linspace(0, len(h) - 1, min(most, len(h))).round().astype(int) for h in runs["history"]]
+def kept_entries(history: np.ndarray) -> np.ndarray:
+    """The iterations that figures draw and files keep: both ends, and each change of value.
+
+    A long curve is first thinned to its first 30 entries, which a logarithmic axis spreads out, and 201 more.
+    """
+    kept = np.arange(len(history))
+    if len(kept) > 301:
+        kept = np.union1d(kept[:30], np.linspace(0, kept[-1], 201).round().astype(int))
+    values, changed = np.asarray(history)[kept], np.ones(len(kept), bool)
+    changed[1:-1] = values[1:-1] != values[:-2]
+    return kept[changed]
+
+
+def curves(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each run's objective by iteration and evaluations. A value stands until the next row."""
+    kept = list(map(kept_entries, runs["history"]))
     table = runs[KEYS].iloc[np.repeat(np.arange(len(runs)), list(map(len, kept)))].reset_index(drop=True)
 
     def joined(column: str) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import platform
 from collections.abc import Iterable, Mapping
-from importlib.metadata import version
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import pandas as pd
 from ..datasets import Dataset, load
 from ..optimize import Problem
 from ..protocol import readings, results
+from ..protocol.fingerprints import installed, library_digest
 from ..protocol.markup import render
 from ..protocol.parameters import READING, Parameters
 from ..protocol.published import departures
@@ -23,8 +23,10 @@ from .claims.ledger import Ledger
 from .comparison.compare import compare
 from .comparison.report import Comparison
 from .curves import curves
+from .entrants import gather
 from .exhibits import Exhibits
 from .formats import as_csv
+from .one_run import is_optimizer
 from .reports import own_table
 from .runs import COLUMNS, OBJECTS, Name, family_and_variant, join, repeat
 from .text import say, show_html
@@ -55,8 +57,8 @@ class Study:
     It checks the parameters and puts them back as their user meant them (3 for "3.0", False for "false").
     Nothing reaches `output_dir` before `finish`, so a run that fails leaves earlier results as they were.
 
-    A sweep's report ranks the values of `pop_size`, `max_iter`, `max_evals`, `walls` and those in `tunable`. Any
-    other might change what the objective means. It leaves out the experiments in `aside`.
+    A sweep's report ranks the values of `pop_size`, `max_iter`, `max_evals`, `walls`, `optimizer` and those in
+    `tunable`. Any other might change what the objective means. It leaves out the experiments in `aside`.
     """
 
     def __init__(
@@ -78,6 +80,7 @@ class Study:
         self.ledger = Ledger(name)
         self.claim = self.ledger.claim
         self.runs: dict[str, pd.DataFrame] = {}
+        self.drawn: dict[str, int] = {}  # how many runs of an experiment the figures get
         self.diagnostics: dict[str, float] = {}
         self.verdicts_only = self.settings.get("verdicts_only", False)
         self.exhibits = shown = Exhibits("thresholds" in self.settings, bool(self.folder), self.verdicts_only)
@@ -144,6 +147,7 @@ class Study:
         options |= {"experiment": experiment, "objective_name": objective_name}
         shown, made = (self.settings.get("n_runs") or n for n in (n_runs, max(n_runs, judged)))
         self.runs[experiment] = runs = repeat(chosen, problems, made, **options)
+        self.drawn[experiment] = shown
         return runs[runs["run"] < shown].reset_index(drop=True)
 
     def compare(self, optimizer: Any, suite: str, **options: Any) -> Comparison:
@@ -154,6 +158,16 @@ class Study:
         given.update(self.reading, **options, optimizer=optimizer, suite=suite)
         self.runs[suite] = runs = compare(**given)
         return Comparison(runs)
+
+    def optimizer(self, **own: Any) -> Any:
+        """What the parameter `optimizer` names: one of the notebook's `own`, of the library's, or FILE.py:NAME."""
+        given = self.settings["optimizer"]
+        (found,) = [own[given.lower()]] if given.lower() in own else gather(given).values()
+        if not is_optimizer(found):
+            raise ValueError(
+                f"{given} must be an Optimizer with a step(self, swarm), to go into an estimator."
+            )
+        return found
 
     def all_runs(self, *experiments: str) -> pd.DataFrame:
         return join(*(self.runs[experiment] for experiment in experiments))
@@ -198,13 +212,19 @@ class Study:
             "notebook": self.name,
             "parameters": {key: value for key, value in self.settings.items() if key != "output_dir"},
             "departures": self.departures,
-            "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
+            "versions": {"python": platform.python_version()}
+            | {name: installed()[name] for name in PACKAGES},
+            "code": library_digest(),
+            "packages": installed(),
             "key_figure": next((f for f in figures if f in self.files and f.endswith(("svg", "png"))), None),
             "report": self.report,
             "diagnostics": self.diagnostics,
         }
         scalars = [column for column in runs if column not in OBJECTS and not column.startswith("history")]
         tables = {"runs.csv": runs[scalars], "claims.csv": self.ledger.table()}
-        tables["curves.csv"] = curves(runs[:0] if self.verdicts_only else runs)
+        unseen = runs["run"] >= runs["experiment"].map(self.drawn).astype(float)
+        tables["curves.csv"] = curves(runs[:0] if self.verdicts_only else runs[~unseen])
+        if {"sweep_dir", "readings_dir"} & set(self.settings):  # a report on others' runs
+            tables = {}
         files = self.files | {name: as_csv(table) for name, table in tables.items()}
         results.write_folder(self.folder, files | {results.RECORD: results.as_json(record)})

@@ -16,6 +16,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, MaxNLocator
 
+from .curves import kept_entries
+
 # Okabe and Ito's colours, then four of Paul Tol's; all stay distinct under the common colour blindnesses.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#444444"]
 PALETTE += ["#332288", "#882255", "#999933", "#44AA99"]
@@ -127,6 +129,8 @@ def panels(
     columns = options.pop("columns", 2 if len(titles) == 4 else min(3, len(titles))) or 1
     rows = max(1, -(-len(titles) // columns))
     shape = (max(size[0] * columns, 7.5 if columns > 1 else 6), size[1] * rows + 0.35)
+    if not titles:
+        return Figure(), []
     figure, axes = plt.subplots(rows, columns, figsize=shape, squeeze=False, layout="constrained", **options)
     for ax, title in zip(axes.flat, titles):
         ax.set_title(plain(textwrap.fill(str(title), int(11 * shape[0] / columns))), fontsize=10.5)
@@ -188,9 +192,11 @@ def convergence(
             start = max(since, *(t[0] for t in ticks[own.index]))
             x = np.geomspace(max(start, 1), max(end, 1), 300) if xlog else np.linspace(start, end, 300)
             x = np.unique(x.round())
-            values = [
-                h[np.searchsorted(t, x, side="right") - 1] for h, t in zip(own["history"], ticks[own.index])
-            ]
+            curves = (
+                (np.asarray(h), np.asarray(t), kept_entries(h))
+                for h, t in zip(own["history"], ticks[own.index])
+            )
+            values = [h[i][np.searchsorted(t[i], x, side="right") - 1] for h, t, i in curves]
             low, median, high = np.quantile(values, [0.25, 0.5, 0.75], axis=0, method="nearest")
             ax.plot(x, median, **style[method])
             ax.fill_between(x, low, high, color=style[method]["color"], alpha=0.15, linewidth=0)

@@ -8,20 +8,20 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 from platformdirs import user_cache_path
 
-from ..protocol.fingerprints import digest, library_digest, make_room
+from ..protocol.fingerprints import make_room, software
 from ..protocol.results import SHARED_RUNS
 
 WORTH_KEEPING = 0.005  # seconds
 MAX_CACHE_BYTES = 200_000_000
 # A user's own class or function may read a notebook's parameters, which its name would not tell.
 SELF_CONTAINED = {"swarmlib", "sklearn", "numpy", "scipy", *sys.stdlib_module_names}
+_software = cache(software)
 
 
 class _Fingerprint(pickle.Pickler):
@@ -40,12 +40,6 @@ def lasting_cache() -> Path | None:
     except OSError:
         return None
     return folder
-
-
-@cache
-def _software() -> str:
-    versions = [version(name).encode() for name in ("numpy", "scipy", "scikit-learn", "numba", "cma", "ioh")]
-    return digest(library_digest().encode(), *versions)
 
 
 def shared(

@@ -48,10 +48,9 @@ def _leave_with(parent: int) -> None:
 
 def with_bar(runs: Iterable[Any], title: str, total: int) -> Iterable[Any]:
     # JupyterLab paints standard error pink, and would leave a strip where the bar was.
-    file = sys.stdout if "ipykernel" in sys.modules and not os.environ.get(PROGRESS) else sys.stderr
-    return tqdm(
-        runs, title, total, leave=False, file=file, unit="run", delay=0.5, disable=not someone_is_watching()
-    )
+    in_lab = "ipykernel" in sys.modules and not os.environ.get(PROGRESS)
+    where: dict[str, Any] = {"file": sys.stdout, "delay": 0.5} if in_lab else {}
+    return tqdm(runs, title, total, leave=False, unit="run", disable=not someone_is_watching(), **where)
 
 
 def someone_is_watching() -> bool:

@@ -1,104 +1,237 @@
-"""What the report on a sweep shows."""
+"""What the report on a sweep says and shows."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy import stats
 
-from ...rounding import DIGITS, denoised
 from .. import plots
+from ..formats import number
+from ..text import listed
 from .sweep_folder import SweepFolder
+from .sweep_series import SAME_COST, Effect, Series
 
-MOST_PANELS = 12
+MOST_PANELS, MOST_LISTED = 12, 6
+DECIDED = ["reproduced", "partly", "not reproduced", "inconclusive"]
+QUANTITIES = {"sse": "squared error", "mean_distance": "fitness Phi", "distance_sum": "sum of distances"}
+
+
+def _some(items: list[str]) -> str:
+    return "; ".join(items[:MOST_LISTED]) + f"; and {len(items) - MOST_LISTED} more" * (
+        len(items) > MOST_LISTED
+    )
+
+
+def _quantity(series: Series) -> str:
+    return QUANTITIES.get(series.quantity, series.quantity)
+
+
+def _with_margin(value: float, margin: float) -> str:
+    """The margin gets two digits, and the value ends at the same place."""
+    if not margin > 1e-9 * abs(value):
+        return number(float(value)) + " ± 0" * (not np.isnan(margin))
+    digits = 2 + int(np.floor(np.log10(max(abs(value), margin))) - np.floor(np.log10(margin)))
+    return " ± ".join(
+        f"{x:,.0f}" if 10 <= margin < 1e9 else f"{x:#.{min(n, 7)}g}"
+        for x, n in ((value, digits), (margin, 2))
+    )
 
 
 class SweepReport(SweepFolder):
-    def _panels(self, shown: list[str], by_method: bool = False) -> tuple[str, dict[str, pd.DataFrame]]:
-        """The column that may be compared across the `shown` parameters, and the runs of each panel."""
-        column = "ari" if set(shown) & set(self.meaning) else "objective"
-        runs = self.headline
-        runs = runs.dropna(subset=column) if column in runs else runs[:0]
-        apart = [name for name in self.meaning if name not in shown]
-        panels = {}
-        for (problem, *rest), rows in runs.groupby(["problem", *apart, *["method"] * by_method], sort=False):
-            if not by_method or rows.groupby(shown)[column].mean().map(denoised).nunique() > 1:
-                names = [f"{name}={value}" for name, value in zip(apart, rest)] + rest[len(apart) :]
-                panels[", ".join([problem, *names])] = rows
-        return column, dict(list(panels.items())[:MOST_PANELS])
+    def _series(self, column: str, apart: list[str], names: list[str]) -> list[Series]:
+        runs, found = self.headline, []
+        for (case, _, *levels), own in runs.groupby(["case", "entrant", *apart], sort=False):
+            if own[column].notna().any():
+                title = ", ".join([case, *(f"{name}={level}" for name, level in zip(apart, levels))])
+                found.append(Series(title, own, column, {n: self.levels[n] for n in names}, self.sampled))
+        return found
+
+    @cached_property
+    def series(self) -> list[Series]:
+        """Objectives are compared only where they mean the same."""
+        return self._series("objective", self.meaning, self.settings)
+
+    @cached_property
+    def agreements(self) -> list[Series]:
+        return self._series("ari", [], self.varied) if self.meaning else []
+
+    def _effects(self, name: str) -> list[tuple[Series, Effect]]:
+        """The largest first."""
+        own = self.agreements if name in self.meaning else self.series
+        pairs = [(series, effect) for series in own if (effect := series.effect(name))]
+        return sorted(pairs, key=lambda pair: -round(pair[1].share, 6))
+
+    def findings(self) -> list[str]:
+        return [*map(self._finding, self.varied), *self._safe_choices(), self._verdicts_in_words()]
+
+    def _finding(self, name: str) -> str:
+        effects, own = self._effects(name), self.agreements if name in self.meaning else self.series
+        if not own:
+            return f"The runs hold no result that can be compared across the values of {name}."
+        reached = {series.method for series in own if name in series.settings}
+        spared = list(dict.fromkeys(series.method for series in own if series.method not in reached))
+        left_out = f" It does not affect {listed(spared, 'or')}, so we leave that out." * bool(spared)
+        if not (clear := [pair for pair in effects if pair[1].word == "clear"]):
+            sure = all(effect.word == "negligible" for _, effect in effects)
+            return (
+                f"{name} does not matter here." if sure else f"These runs show no clear effect of {name}."
+            ) + left_out
+        series, effect = clear[0]
+        costly = f", but spends {effect.cost:.2g} times the evaluations" * bool(effect.cost > SAME_COST)
+        return (
+            f"{name} clearly matters in {len(clear)} of the {len(effects)} cases that it affects. Its largest "
+            f"effect is on {series.method} ({series.case}), where the value {effect.best} beats {effect.worst} "
+            f"by {_with_margin(effect.gap, effect.margin)} in {_quantity(series)}, or {effect.share:.1%}"
+            f"{costly}.{left_out}"
+        )
+
+    def _safe_choices(self) -> Iterator[str]:
+        by_method = defaultdict(list)
+        for series in self.series:
+            if series.ranking and len(series.ranking.level) < series.ranking.ranked:
+                by_method[series.method, *series.settings].append(series.ranking.level)
+        for (method, *_), levels in by_method.items():
+            safe = [setting for setting in levels[0] if all(setting in own for own in levels)]
+            if safe:
+                yield f"At equal evaluations, {method} is nowhere clearly beaten with {_some(safe)}."
+            else:
+                yield f"At equal evaluations, no one setting suits {method} everywhere."
+
+    def effects(self) -> pd.DataFrame:
+        rows = {
+            (name, series.case, series.method): {
+                "best": effect.best,
+                "worst": effect.worst,
+                "gap": _with_margin(effect.gap, effect.margin),
+                "per cent": round(100 * effect.share, 1),
+                "cost ratio": round(effect.cost, 2),
+                "effect": effect.word,
+            }
+            for name in self.varied
+            for series, effect in self._effects(name)
+            if effect.word != "negligible"
+        }
+        return pd.DataFrame.from_dict(rows, orient="index")
+
+    def negligible(self) -> list[str]:
+        found = {
+            n: [f"{s.method} ({s.case})" for s, e in self._effects(n) if e.word == "negligible"]
+            for n in self.varied
+        }
+        return [
+            f"{name} changes the result by under 0.1% for {_some(own)}." for name, own in found.items() if own
+        ]
 
     def sensitivity(self, name: str) -> tuple[Figure, pd.DataFrame]:
-        """Each method's mean against one parameter, with a 95% band over seeds, averaged over the others."""
-        (column, panels), levels, means = self._panels([name]), self.levels[name], {}
-        figure, axes = plots.panels(panels)
-        for ax, (title, rows) in zip(axes, panels.items()):
-            for method, own in rows.groupby("method", sort=False):
-                by_seed = own.pivot_table(column, "run_seed", name).reindex(columns=levels)
-                mean, margin, x = by_seed.mean(), _margin(by_seed), np.arange(len(levels))
-                ax.plot(x, mean, marker="o", markersize=4, **(style := plots.styles(rows)[method]))
-                ax.fill_between(x, mean - margin, mean + margin, color=style["color"], alpha=0.15, lw=0)
-                means[title, method] = mean
+        """The mean result at each value of one parameter, with its 95% interval, wherever it may matter."""
+        cases, cells = defaultdict(list), {}
+        for series, effect in self._effects(name):
+            if effect.word != "negligible":
+                cases[series.case, _quantity(series)].append((series.method, effect))
+                cells[series.case, series.method] = effect.means.combine(effect.margins, _with_margin)
+        shown = sorted(list(cases)[:MOST_PANELS])
+        figure, axes = plots.panels(case for case, _ in shown)
+        methods = sorted({method for _, method in cells})
+        style = plots.styles(pd.DataFrame({"method": methods, "family": [m.split(",")[0] for m in methods]}))
+        for ax, key in zip(axes, shown):
+            own = sorted(cases[key], key=lambda pair: pair[0])
+            levels = list(dict.fromkeys(level for _, effect in own for level in effect.means.index))
+            for place, (method, effect) in enumerate(own):  # side by side, so that none hides another
+                x = np.array([*map(levels.index, effect.means.index)]) + 0.3 * (
+                    (place + 0.5) / len(own) - 0.5
+                )
+                ax.errorbar(
+                    x, effect.means, effect.margins.fillna(0), marker="o", markersize=4, **style[method]
+                )
             every = 1 + len(levels) // 7
-            ax.set_xticks(range(0, len(levels), every), [plots.plain(level) for level in levels[::every]])
-            ax.set(xlabel=name, ylabel="mean ARI" if column == "ari" else "mean objective")
-            if rows[column].min() > 0 and rows[column].max() > 100 * rows[column].min():
-                ax.set_yscale("log")
-        return plots.legend(figure), pd.DataFrame(means).T
+            ticks = [plots.plain(level).replace(" to ", "\nto ") for level in levels[::every]]
+            ax.set_xticks(range(0, len(levels), every), ticks)
+            ax.set(xlabel=plots.plain(name), ylabel=plots.plain(key[1]))
+            means = pd.concat([effect.means for _, effect in own])
+            ax.set_yscale("log" if 0 < 100 * means.min() < means.max() else "linear")
+        return plots.legend(figure), pd.DataFrame.from_dict(cells, orient="index").sort_index()
 
     def heat_map(self) -> Figure:
-        """The first two parameters against each other, for each method that they affect."""
-        column, panels = self._panels(self.varied[:2], by_method=True) if len(self.varied) > 1 else ("", {})
-        figure, axes = plots.panels(panels, size=(4.2, 3), columns=min(2, len(panels)))
-        for ax, rows in zip(axes, panels.values()):
-            down, across = self.varied[:2]
-            order = {"index": self.levels[down], "columns": self.levels[across]}
-            cells = rows.pivot_table(column, down, across).reindex(**order)
-            label, colours = ("mean ARI", "viridis") if column == "ari" else ("mean objective", "viridis_r")
-            plots.heat_map(ax, cells, label, cmap=colours, fmt=".5g")
+        """For each case in which two settings of a grid both clearly matter, the strongest two."""
+        panels = {}
+        for series in self.series if not self.sampled else []:
+            clear = {n: e.share for n in series.settings if (e := series.effect(n)) and e.word == "clear"}
+            if len(pair := sorted(clear, key=clear.__getitem__)[-2:]) == 2:
+                means = series.design.assign(mean=series.results.mean().to_numpy())
+                cells = means.pivot_table("mean", *sorted(pair, key=self.swept.index))
+                panels[f"{series.method} ({series.case})"] = cells, _quantity(series)
+        figure, axes = plots.panels(list(panels)[:MOST_PANELS], size=(4.4, 3), columns=min(2, len(panels)))
+        for ax, (cells, quantity) in zip(axes, panels.values()):
+            plots.heat_map(ax, cells, quantity, cmap="viridis_r", fmt=".4g")
         return figure
 
     def best_settings(self) -> pd.DataFrame:
-        rows = dict(self._best_settings()) if self.settings else {}
+        rows = {}
+        for series in self.series:
+            if found := series.ranking:
+                everything = len(found.level) == found.ranked > 1
+                rows[series.case, series.method] = {
+                    "best setting": found.best,
+                    "result": _with_margin(found.mean, found.margin),
+                    "evaluations": found.evaluations,
+                    "from": found.basis,
+                    "cannot be told from it": "all the others"
+                    if everything
+                    else _some(found.level[1:]) or "none",
+                }
         return pd.DataFrame.from_dict(rows, orient="index")
 
-    def _best_settings(self) -> Iterator[tuple[tuple[str, ...], dict[str, object]]]:
-        for (problem, method, *levels), runs in self.headline.groupby(
-            ["problem", "method", *self.meaning], sort=False
-        ):
-            by_seed = runs.pivot_table("objective", "run_seed", self.settings, sort=False)
-            by_seed = by_seed.loc[:, np.isfinite(by_seed.fillna(0)).all()]
-            if by_seed.empty:
-                continue
-            best = by_seed.iloc[:, int(by_seed.mean().argmin())]
-            behind = by_seed.sub(best, axis=0)  # paired, since points share seeds
-            level = (behind.mean() > _margin(behind)).sum()
-            values = best.name if isinstance(best.name, tuple) else (best.name,)
-            same = by_seed.columns[~behind.any()].to_frame()  # settings that gave the very same runs
-            words = [
-                f"any {name}" if same[name].nunique() == len(self.levels[name]) else f"{name}={value}"
-                for name, value in zip(self.settings, values)
-            ]
-            row: dict[str, object] = {"best setting": ", ".join(words), "mean objective": best.mean()}
-            row["95% margin"] = _margin(best.to_frame()).iloc[0]
-            row["not clearly worse"] = f"{by_seed.shape[1] - 1 - level} of {by_seed.shape[1] - 1}"
-            yield (problem, method, *(f"{n}={v}" for n, v in zip(self.meaning, levels))), row
+    def _decided(self) -> dict[str, pd.DataFrame]:
+        """Each claim's points, with their `word`, where it could be judged."""
+        found = {}
+        for column, reading in {"verdict": "", "alternative_verdict": " with our repair"}.items():
+            if column in self.claims:
+                decided = self.claims[self.claims[column].isin(DECIDED)]
+                for claim, own in decided.groupby("claim", sort=False):
+                    found[claim + reading] = own.assign(word=own[column])
+        return found
+
+    def _verdicts_in_words(self) -> str:
+        if self.claims.empty:
+            return "This notebook makes no claims, so there are no verdicts."
+        words = {claim: set(own["word"]) for claim, own in self._decided().items() if len(own) > 1}
+        flipped = [claim for claim, own in words.items() if len(own) > 1]
+        which = f"the verdict changes for {listed(flipped)}" if flipped else "none changes its verdict"
+        told = f"Of the {len(words)} claims judged at several points, {which}."
+        if not words:
+            told = "No claim was judged at two points, so this sweep cannot say whether a verdict flips."
+        if undecided := [claim for claim, own in words.items() if own == {"inconclusive"}]:
+            told += f" These runs leave {listed(undecided)} inconclusive throughout."
+        if (lost := ~self.claims["verdict"].isin(DECIDED)).any():
+            kinds = listed((f"“{word}”" for word in self.claims["verdict"][lost].unique()), "or")
+            told += f" {lost.sum()} of the {len(lost)} verdicts are {kinds}: a claim needs the paper's own "
+            told += "data and methods, and enough runs."
+        return told
 
     def flips(self) -> pd.DataFrame:
         """The claims whose verdict differs between points, with where each verdict holds."""
-        rows = {}
-        for column, reading in {"verdict": "", "alternative_verdict": ", repaired"}.items():
-            for claim, own in self.claims.groupby("claim", sort=False) if column in self.claims else ():
-                decided = own[own[column].isin(["reproduced", "partly", "not reproduced", "inconclusive"])]
-                for verdict, points in decided.groupby(column) if decided[column].nunique() > 1 else ():
-                    where = ["(" + ", ".join(values) + ")" for values in points[self.swept].to_numpy()]
-                    listed = " ".join(where[:8]) + " ..." * (len(where) > 8)
-                    heading = f"at ({', '.join(self.swept)})"
-                    rows[claim + reading, verdict] = {"points": len(points), heading: listed}
+        rows: dict[tuple[str, str], dict[str, object]] = {}
+        for claim, own in self._decided().items():
+            for word, points in own.groupby("word") if own["word"].nunique() > 1 else ():
+                says = "" if any(key[0] == claim for key in rows) else own.iloc[0].get("paper_says", "")
+                rows[claim, word] = {
+                    "points": len(points),
+                    "where": self._where(points, own),
+                    "the paper says": says,
+                }
         return pd.DataFrame.from_dict(rows, orient="index")
 
-
-def _margin(by_seed: pd.DataFrame) -> pd.Series:
-    """Half the width of each column's 95% interval for the mean."""
-    margin = stats.t.ppf(0.975, by_seed.count() - 1) * by_seed.sem()
-    return margin.mask(margin < 10**-DIGITS * by_seed.mean().abs(), 0.0)
+    def _where(self, points: pd.DataFrame, every: pd.DataFrame) -> str:
+        """In the terms of one parameter if that decides it, and otherwise point by point."""
+        for name in self.swept:
+            values = [level for level in self.levels[name] if level in set(points[name])]
+            if name in self.sampled:
+                inside = every[name].astype(float).between(float(values[0]), float(values[-1]))
+                if inside.sum() == len(points) > 2:
+                    return f"{name} from {values[0]} to {values[-1]}"
+            elif every[name].isin(values).sum() == len(points):
+                return f"{name}={listed(values, 'or')}"
+        return _some([", ".join(f"{n}={row[n]}" for n in self.swept) for _, row in points.iterrows()])
