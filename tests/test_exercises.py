@@ -55,6 +55,7 @@ def hoppers(
         (LESSON, 5, [hoppers(size=lambda s: 0.2 * s.width)], "should shrink"),
         (LESSON, 5, [hoppers(shape=lambda s: (s.size, 1))], "own random number"),
         (LESSON, 6, [lambda optimizer: 1.0], "do not suffer"),
+        (LESSON, 6, [{"gwo": 1e9, "pso": 3.0}.get], "Use `moved`"),
         (LESSON, 7, [SimpleNamespace(nfev=6030, fun=99.0), 99.0, X], "max_evals"),
         (LESSON, 7, [SimpleNamespace(nfev=300, fun=99.0), 99.0, X], "short runs"),
         ("rmfo_kmeans", 1, [lambda X, Z: abs(X - Z.T).min(axis=1).argmax()], "farthest pick"),
@@ -75,7 +76,7 @@ def test_a_likely_slip_gets_its_hint(name, number, answer, hint):
 
 
 def test_hoppers_may_shrink_in_another_way(capsys):
-    check(LESSON, 5, hoppers(size=lambda s: 0.2 * (1 - s.progress) ** 2 * s.width))
+    check(LESSON, 5, hoppers(size=lambda s: 0.2 * 1e-4**s.progress * s.width))
     assert "is right" in capsys.readouterr().out
 
 
@@ -96,6 +97,7 @@ def test_the_handout_runs_without_its_solutions_and_spares_a_students_work(tmp_p
     path, teachers = sorted(tmp_path.glob("*.ipynb"))
     student, teacher = (nbformat.read(file, 4) for file in (path, teachers))
     nbformat.validate(student)
+    assert ".ipynb)" not in str(student)
     under = [after for cell, after in zip(student.cells, student.cells[1:]) if tagged(cell, "exercise")]
     assert [(cell.cell_type, cell.source) for cell in under] == [("code", "")] * 7
     assert (

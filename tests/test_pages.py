@@ -127,7 +127,7 @@ def test_every_link_arrives_and_every_exhibit_has_its_parts(site, name):
         target = path.parent / file if file else path
         assert target.is_file() and (not id or target.read_text("utf-8").count(f' id="{id}"') == 1), link
     figures = re.findall(r"(?s)<figure.*?</figure>", text)
-    assert all(re.search(r"<b>(Figure|Table) A?\d+\.</b>(</a>)? [A-Z].{8,}download>", f) for f in figures)
+    assert all(re.search(r"<b>(Figure|Table) [AS]?\d+\.</b>(</a>)? [A-Z].{8,}download>", f) for f in figures)
     assert (
         sum(f.count("<img") for f in figures)
         == len(re.findall('<img [^>]*alt="[^"]{40}', text))

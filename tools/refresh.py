@@ -109,7 +109,11 @@ def refresh(executor: Executor, name: str) -> None:
         {key: record[key] for key in ("notebook", "parameters", "departures", "key_figure")}
     )
     for path, content in files.items():  # what the site offers
-        kept = path.endswith(".png") or path.startswith("tables/") or path in (RECORD, "clusters.csv")
+        kept = (
+            path.endswith(".png")
+            or path.startswith("tables/")
+            or path in (RECORD, "clusters.csv", "tables.tex")
+        )
         if kept or (path == "claims.csv" and name in papers()):
             (target := FIGURES / name / path.removeprefix("figures/")).parent.mkdir(
                 parents=True, exist_ok=True

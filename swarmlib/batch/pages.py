@@ -117,15 +117,12 @@ def _output(output: Any, renderer: Renderer) -> str:
     data, exhibit = output.get("data", {}), output.get("metadata", {}).get("exhibit", {})
     if html := data.get("text/html"):
         if html.startswith('<div class="tex2jax_ignore'):  # ours, so it has no scripts to spoil
-            html = unbroken(re.sub("<td>(?=[^<]{36})", '<td class="long">', html))
+            html = unbroken(re.sub("<(td(?=>[^<]{36})|th(?=>[^<]{14}))", r'<\1 class="long"', html))
         return f'<div class="scroll">{html}</div>' if "<table" in html or "<script" in html else html
     if markdown := data.get("text/markdown") or data.get("text/latex"):
         return renderer.markdown(markdown)
     for kind in filter(data.__contains__, ("image/svg+xml", "image/png", "image/jpeg", "image/gif")):
         content = base64.b64encode(data[kind].encode()).decode() if "svg" in kind else data[kind].strip()
         alt = escape(exhibit.get("alt") or data.get("text/plain", "A picture"))
-        style = f"--legible:{exhibit.get('width', 0) * 0.58:.0f}px"
-        return (
-            f'<div class="scroll"><img src="data:{kind};base64,{content}" alt="{alt}" style="{style}"></div>'
-        )
+        return f'<img src="data:{kind};base64,{content}" alt="{alt}">'
     return f"<pre>{escape(strip_ansi(output.get('text') or data.get('text/plain', '')))}</pre>"

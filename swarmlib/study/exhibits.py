@@ -3,6 +3,7 @@
 import io
 import re
 from html import escape
+from string import digits as DIGITS
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -39,7 +40,7 @@ class Exhibits:
         if plots.needs_other_fonts(figure):
             figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
             self.files[f"figures/{name}.svg"], picture = svg.getvalue(), SVG(svg.getvalue())
-        self._show_picture(name, picture, caption, alt=alt, width=round(100 * figure.get_figwidth()))
+        self._show_picture(name, picture, caption, alt=alt)
         if self.all_formats:
             figure.set_layout_engine("none")  # it is laid out already
             figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
@@ -74,13 +75,14 @@ class Exhibits:
         return [exhibit for name in names for (_, own), exhibit in self.shown.items() if own == name]
 
     def _numbered(self, kind: str, name: str, caption: str) -> dict[str, Any]:
-        prefix = f"{kind.title()} {'A' * self.of_paper}"
+        letter = "S" if name.startswith("solution_") else "A" * self.of_paper  # a handout lacks the former
         if (kind, name) in self.shown:  # its cell is run again
             label = self.shown[kind, name]["label"]
         elif self.of_paper and (theirs := re.fullmatch(rf"{kind}_(\d+)", name)):
             label = f"{kind.title()} {theirs[1]}"
         else:
-            label = f"{prefix}{1 + sum(other['label'].startswith(prefix) for other in self.shown.values())}"
+            prefix = f"{kind.title()} {letter}"
+            label = f"{prefix}{1 + sum(own['label'].rstrip(DIGITS) == prefix for own in self.shown.values())}"
         exhibit = {"id": label.replace(" ", "-"), "label": label, "stem": f"{kind}s/{name}"}
         self.shown[kind, name] = exhibit | {"caption": caption or name.replace("_", " ")}
         return self.shown[kind, name]

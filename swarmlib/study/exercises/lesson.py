@@ -27,6 +27,7 @@ _LINE, _PAIRS, _ONE_ALONE = [[0.0], [1.0], [10.0], [11.0]], [0, 0, 1, 1], [0, 1,
 better = by_examples(
     Example((_LINE, _PAIRS, _ONE_ALONE), _PAIRS, {"For the silhouette, higher is better.": _ONE_ALONE}),
     Example((_LINE, _ONE_ALONE, _PAIRS), _PAIRS, {"Either may be the better one.": _ONE_ALONE}),
+    Example((_LINE, [0, 0, 1, 2], _PAIRS), _PAIRS, {"Your index is fooled by lone points.": [0, 0, 1, 2]}),
 )
 
 
@@ -56,29 +57,26 @@ def hoppers(optimizer: Any) -> None:
     require(len(tried) > 1, "Your step tries no new points. Pass them to one of the swarm's `move` methods.")
     require(np.shape(tried) == np.shape(kept), "In each step, every member should try exactly one point.")
     steps, gains = (np.array(tried[1:]) - kept[:-1]) / 200, -np.diff(np.square(kept).sum(axis=-1), axis=0)
-    first, middle, last = steps[[0, 25, -1]].std(axis=(1, 2))
+    first, last = steps[0].std(), steps[-1].std()
     require(first > 0, "Your members try the very points at which they stand. Add a random step.")
     require(gains.min() >= 0, "A member moved to a worse point. Use `move_if_better`.")
+    own = min(steps[0].std(axis=0).mean(), steps[0].std(axis=1).mean()) > 0.8 * first
+    require(own, "Each coordinate of each member needs its own random number: draw `swarm.x.shape` of them.")
     require(
         0.14 < first < 0.24, f"The first steps are {first:.2g} of the box. Scale them by `swarm.width` / 5."
     )
-    require(
-        last < first / 5 < middle, "The steps should shrink over the run, to nothing. Use `swarm.progress`."
-    )
-    own = min(steps[-5].std(axis=0).mean(), steps[-5].std(axis=1).mean()) > steps[-5].std() / 2
-    require(own, "Each coordinate of each member needs its own random number: draw `swarm.x.shape` of them.")
-    require(abs(steps[-5].mean()) < steps[-5].std() / 2, "The steps all go one way. Draw normal numbers.")
+    require(last < first / 5, "The steps should shrink over the run, to nothing. Use `swarm.progress`.")
+    require(abs(steps[10].mean()) <= steps[10].std() / 2, "The steps all go one way. Draw normal numbers.")
 
 
 def harm(function: Any) -> None:
     require(callable(function), "Give the function itself, without brackets after its name.")
     wolves, particles = function("gwo"), function("pso")
     require(isinstance(wolves, Real), "Return one number: the ratio of the two results' `fun`.")
-    require(wolves > 1e-3, "Divide the result on the moved problem by that on the original.")
-    require(wolves > 1e3, "The wolves do not suffer. Do you search the moved problem, in its own bounds?")
-    require(
-        0.01 < particles < 100, "PSO should not suffer. Do both searches use the optimiser that is given?"
-    )
+    require(wolves > 0.5, "Divide the result on the moved problem by that on the original.")
+    require(wolves > 2, "The wolves do not suffer. Do you search the moved problem, in its own bounds?")
+    same = "Use `moved`, and give both searches the same seed and the optimiser that is passed in."
+    require(0.9 < particles < 1.1, f"PSO should not notice at all, but you get {particles:.2g}. {same}")
 
 
 def equal_budgets(result: Any, lowest: Any = None, X: Any = None) -> None:

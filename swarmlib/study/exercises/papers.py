@@ -10,6 +10,7 @@ next_pick = by_examples(
         ([[0], [4], [10], [13]], [[0], [10]]), 3, {"The farthest pick counts too.": 1, "Return its row.": 13}
     ),
     Example(([[0], [5], [10], [11]], [[0], [10]]), 1, {"Multiply by the distance to the nearest pick.": 3}),
+    Example(([[5], [22]], [[0], [10], [20]]), 0, {"Only the nearest and the farthest pick count.": 1}),
 )
 phi = by_examples(
     Example(
