@@ -53,4 +53,5 @@ $(BIN)/uv:
 
 $(READY): pyproject.toml requirements.txt | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.txt -e .
+	$(BIN)/python tools/warm.py
 	touch $@

@@ -22,6 +22,7 @@ ENVIRONMENTS = {
         "scikit-fuzzy==0.5.0",
         "s-dbw==0.4.0",
         "bkmeans",
+        "faiss-cpu",
         "packaging",
     ],
 }

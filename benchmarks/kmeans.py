@@ -78,7 +78,7 @@ def races(folder):
         for rival, theirs, mine in zip(ratios, (restarts, breathing), ours):
             ratios[rival][name] = theirs[0] / mine
             report(f"  {name}: {rival}", theirs[0] / mine, note=f"error {theirs[1]:.6g} in {theirs[0]:.3g} s")
-    for (rival, own), target in zip(ratios.items(), (50, 5)):
+    for (rival, own), target in zip(ratios.items(), (50, 20)):
         worst, reached = min(own, key=own.get), [ratio for ratio in own.values() if ratio]
         note = f"reached on {len(reached)} of {len(own)}; worst {own[worst]:.2g}x ({worst})"
         report(f"MemeticKMeans reaches the error of {rival}", geometric_mean(reached), target, note)

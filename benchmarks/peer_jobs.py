@@ -158,6 +158,19 @@ def s_dbw(data, labels, seed):
     return lambda: (S_Dbw(X, y, method="Halkidi", nearest_centr=False), 1)
 
 
+def faiss(data, k, seed):
+    """Its default k-means, and then every row's cluster. The conversion to single precision is not timed."""
+    import faiss
+
+    X = np.load(data).astype(np.float32)
+
+    def work():
+        (model := faiss.Kmeans(X.shape[1], k, seed=seed)).train(X)
+        return model.assign(X)[0].sum(dtype=float), 1
+
+    return work
+
+
 def bkmeans(data, k, seed):
     from bkmeans import BKMeans
 

@@ -14,6 +14,8 @@ PARTS = {
     "optimisers": ["usual_libraries", "fast_libraries", "swarm_kmeans"],
     "kernels": ["kmeans_error", "affinity", "fuzzy", "s_dbw"],
     "kmeans": ["races", "optima"],
+    "large": ["large_data", "other_large_data", "two_million"],
+    "fits": ["first_fit", "default_mixture", "default_faap"],
     "commands": ["start_up", "two_cores", "sweeps", "resume", "reproduce", "own_table", "reading"],
     "search_quality": ["bbob", "study"],
     "defaults": ["ten_restarts"],

@@ -123,3 +123,18 @@ def test_a_ridge_that_swamps_the_data_still_gives_a_mixture(reg_covar):
     X = sl.load("iris").scaled("minmax").X
     model = sl.MMPAGMM(3, reg_covar=reg_covar, max_iter=5, random_state=0).fit(X)
     assert len(model.weights_) == 3 and model.score(X) == approx(-model.objective_)
+
+
+def test_faap_finds_a_small_cluster_in_a_large_table_by_few_runs():
+    X, truth = make_blobs([3000, 900, 12], centers=[(0, 0), (40, 0), (0, 40)], random_state=0)
+    model = sl.FAAP(random_state=0).fit(X)
+    assert sl.metrics.accuracy(truth, model.labels_) == 1 and np.mean(model.trials_[:, 4] > 0) < 0.3
+    members = np.flatnonzero(truth == 2)
+    assert (
+        members[np.square(X[members] - X[members].mean(axis=0)).sum(axis=1).argmin()]
+        in model.cluster_centers_indices_
+    )
+
+
+def test_faap_as_stated_makes_every_run():
+    assert sl.FAAP.as_stated(max_iter=5, random_state=0).fit(sl.load("zoo").X).trials_[:, 4].min() > 0

@@ -1,13 +1,16 @@
 import tracemalloc
 
+import numba
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
 import swarmlib as sl
-from swarmlib.cluster.memetic import search as memetic
+from swarmlib.cluster.core.points import Points
+from swarmlib.cluster.memetic import limits
 
 # Proven by Aloise, Hansen and Liberti (2012), and printed to about six digits
 IRIS = dict(
@@ -43,14 +46,14 @@ def test_a_few_far_points_in_large_data_get_their_own_centres(seed):
 def test_threads_do_not_change_the_result(monkeypatch):
     X, fits = make_blobs(30_000, 3, centers=12, cluster_std=2, random_state=0)[0], []
     for threads in (1, 3):
-        monkeypatch.setattr(memetic.numba.config, "NUMBA_NUM_THREADS", threads)
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
         fits.append(sl.MemeticKMeans(8, random_state=0).fit(X))
     assert (fits[0].history_ == fits[1].history_).all() and (fits[0].labels_ == fits[1].labels_).all()
 
 
 def test_max_time_ends_a_search_that_would_never_stop(monkeypatch):
     ticks = iter(range(10**9))  # a clock that advances one second whenever it is read
-    monkeypatch.setattr(memetic, "perf_counter", lambda: next(ticks))
+    monkeypatch.setattr(limits, "perf_counter", lambda: next(ticks))
     model = sl.MemeticKMeans(20, max_time=500, patience=10**9, random_state=0).fit(sl.load("glass").X)
     assert 500 <= model.history_seconds_[-1] < 520
     assert model.inertia_ <= model.history_[-1] * (1 + 1e-9) < model.history_[0]
@@ -98,7 +101,7 @@ def test_bad_weights_are_named(weights):
 
 @pytest.mark.parametrize("d", [60, 100])
 def test_single_precision_is_not_copied(d, monkeypatch):
-    monkeypatch.setattr(memetic.numba.config, "NUMBA_NUM_THREADS", 1)  # each thread has a buffer
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)  # each thread has a buffer
     X = make_blobs(100_000, d, centers=4, center_box=(990, 1010), random_state=0)[0].astype(np.float32)
     model = sl.MemeticKMeans(4, pop_size=1, patience=1, random_state=0)
     exact = model.fit(X.astype(float)).inertia_
@@ -108,3 +111,39 @@ def test_single_precision_is_not_copied(d, monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 0.8 * X.nbytes and model.inertia_ == approx(exact, rel=1e-9)
+
+
+@pytest.mark.parametrize("d", [1, 3, 17, 90])
+@pytest.mark.parametrize("kind", ["cloud", "far and tight", "grid", "single precision", "one wild row"])
+def test_screening_in_single_precision_changes_no_label_and_no_error(kind, d):
+    rng = np.random.default_rng(d)
+    X = rng.normal(size=(9000, d))
+    X = {
+        "cloud": X,
+        "far and tight": X + 1e7 * rng.integers(2, size=(9000, 1)),
+        "grid": X.round() + 1e-9 * X,  # all but tied
+        "single precision": (X + 1e4).astype(np.float32),
+        "one wild row": np.vstack([X, np.full(d, 1e30)]),
+    }[kind]
+    centres = (points := Points(X)).rows[-20:].astype(float)
+    (labels, squared), exact = points.nearest(centres), cdist(points.rows, centres, "sqeuclidean")
+    assert squared == approx(exact.min(axis=1), rel=1e-8, abs=0)
+    means, sizes, error = points.moments(labels, centres)
+    assert error == approx(np.square(points.rows - means[labels]).sum(), rel=1e-6, abs=0)
+    assert sizes.tolist() == np.bincount(labels, minlength=20).tolist()
+
+
+@pytest.mark.parametrize(("d", "k"), [(2, 40), (12, 15), (80, 10)])
+def test_large_overlapping_data_ends_below_ten_restarts(d, k):
+    X = make_blobs(
+        10_000, d, centers=2 * k, center_box=(-20 / d**0.5, 20 / d**0.5), cluster_std=3, random_state=d
+    )[0]
+    ours = sl.MemeticKMeans(k, random_state=0).fit(X)
+    assert ours.inertia_ <= KMeans(k, n_init=10, random_state=0).fit(X).inertia_
+    assert ours.inertia_ == approx(np.square(X - ours.cluster_centers_[ours.labels_]).sum())
+
+
+def test_with_no_time_at_all_large_data_still_gets_a_usable_answer():
+    X, truth = make_blobs(50_000, 8, centers=10, cluster_std=0.2, random_state=0)
+    model = sl.MemeticKMeans(10, max_time=1e-9, random_state=0).fit(X)
+    assert sl.metrics.accuracy(truth, model.labels_) == 1 and model.history_.tolist() == [model.inertia_]

@@ -110,7 +110,7 @@ def browser(width):
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page, faults = chromium.new_page(viewport={"width": width, "height": 800}), []
         page.route(re.compile("^https?:"), lambda route: (faults.append(route.request.url), route.abort()))
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on(
             "console", lambda message: faults.append(message.text)
         )  # as for a request that the page refuses

@@ -134,6 +134,13 @@ def test_an_emptied_numba_cache_is_compiled_again(tmp_path, damaged):
 
 
 @pytest.mark.slow
+def test_a_first_fit_says_that_it_is_compiling(tmp_path):
+    fit = ["python", ["-c", "import swarmlib as sl; sl.MemeticKMeans(2).fit([[0], [1], [5]])"]]
+    outputs = [run(*fit, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}) for _ in range(2)]
+    assert [output.count("is compiling") for output in outputs] == [1, 0]
+
+
+@pytest.mark.slow
 def test_plain_papermill(tmp_path):
     notebook, out = Notebook("fafcm").path, tmp_path / "out.ipynb"
     output = run("papermill", notebook, out, "-p pop_szie 40", ok=False)

@@ -67,7 +67,10 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         raise NotImplementedError
 
     def _describe(self, points: Points, centres: np.ndarray) -> None:
-        self.labels_, squared = points.nearest(centres)
+        self._keep_labels(points, *points.nearest(centres))
+
+    def _keep_labels(self, points: Points, labels: np.ndarray, squared: np.ndarray) -> None:
+        self.labels_ = labels
         self.objective_ = self.inertia_ = float(points.in_squared_units((points.weights * squared).sum()))
 
     def _points(self, X: ArrayLike) -> Points:

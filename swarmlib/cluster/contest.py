@@ -31,6 +31,9 @@ class LocalMethod:
     work = 4e8  # for the restarts, and again for the swaps; a step costs rows × clusters × (features + 4)
     hope = 50  # a run is given up once this many more steps at its present pace could not beat the best
 
+    def work_for(self, k: int) -> float:
+        return self.work
+
     def descend(self, labels: np.ndarray) -> Iterator[tuple[Any, float]]:
         """Yield models from this partition to a local optimum, with their costs."""
         raise NotImplementedError
@@ -94,7 +97,7 @@ class Contest:
 
     def tries(self) -> Iterator[int]:
         """Count up for as long as the data's size allows."""
-        last_step = self.steps + self.local.work / (self.points.n * self.k * (self.points.d + 4))
+        last_step = self.steps + self.local.work_for(self.k) / (self.points.n * self.k * (self.points.d + 4))
         return takewhile(lambda i: i < FEWEST_TRIES or self.steps < last_step, range(self.local.most_tries))
 
     def enter(self, name: str, start: np.ndarray) -> None:

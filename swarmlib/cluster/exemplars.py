@@ -48,7 +48,7 @@ def exemplar_cost(
 
 def useful_box(messages: Messages) -> tuple[float, float]:
     """The preferences at which about 2 to 2√n exemplars pay for themselves, judged by adding them greedily."""
-    gains = messages.greedy_gains(min(messages.n_distinct, 2 * math.isqrt(messages.n) + 2))
+    gains = messages.greedy_gains(min(messages.n_distinct, 2 * math.isqrt(messages.mass) + 2))
     return -2 * gains[0], -gains[-1] / 2
 
 

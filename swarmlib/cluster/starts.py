@@ -26,9 +26,9 @@ def draw(points: Points, k: int, init: Init, rng: np.random.Generator) -> np.nda
     if not isinstance(init, str):
         return points.frame.inward(init)[:k]
     if init == "k-means++":
-        seeds = scores.spread_out(
-            points.rows, points.columns, points.weights, rng.random((k, 4 + int(np.log(k))))
-        )
+        seeds = points.rows[
+            scores.spread_out(points.columns, points.weights, rng.random((k, 4 + int(np.log(k)))))
+        ]
         return points.kmeans_step(seeds)  # a seed on a cluster's rim would hide how good the draw is
     if init == "mmdp":
         return points.rows[mmdp(points.rows, k, int(rng.integers(points.n)))]

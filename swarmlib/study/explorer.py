@@ -8,9 +8,9 @@ import numpy as np
 from IPython.display import display
 
 from ..optimize import FUNCTIONS, OPTIMIZERS, function
+from ..watching import someone_is_watching
 from . import animate, plots
 from .text import say
-from .workers import someone_is_watching
 
 ITERATIONS, FLOOR = 60, 1e-10
 SHARES = ("fads", "crossover_rate", "best_share")  # settings that end at 1

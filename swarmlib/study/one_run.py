@@ -3,7 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from inspect import signature
 from typing import Any
 
@@ -11,12 +11,12 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import Pipeline
-from threadpoolctl import ThreadpoolController
 
 from ..cluster.problem import name_of
 from ..datasets import Dataset
 from ..metrics import accuracy, squared_error
 from ..optimize import Problem, get_optimizer, minimize
+from ..threads import one_thread
 from .sharing import shared
 
 Measure = Callable[[Any, Any], dict[str, Any]]
@@ -75,18 +75,6 @@ def partition(labels: np.ndarray, data: Dataset) -> dict[str, Any]:
 
 def is_optimizer(method: Any) -> bool:
     return isinstance(method, str) or hasattr(method, "step")
-
-
-def one_thread() -> Any:
-    """That gives the same sums in the same order, however many workers there are."""
-    return _thread_pools().limit(limits=1)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    import sklearn.cluster  # noqa: F401  (loads the OpenMP library, so that the controller finds it)
-
-    return ThreadpoolController()
 
 
 def _minimise(method: Any, problem: Problem, seed: int) -> dict[str, Any]:

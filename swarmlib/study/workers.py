@@ -12,6 +12,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from tqdm import tqdm
 
 from ..protocol.results import PROGRESS
+from ..watching import someone_is_watching
 
 WORKER_START_SECONDS = 2.0
 _serial_seconds = 0.0  # spent by this process so far; past the price of starting workers, they are worth it
@@ -51,13 +52,3 @@ def with_bar(runs: Iterable[Any], title: str, total: int) -> Iterable[Any]:
     in_lab = "ipykernel" in sys.modules and not os.environ.get(PROGRESS)
     where: dict[str, Any] = {"file": sys.stdout, "delay": 0.5} if in_lab else {}
     return tqdm(runs, title, total, leave=False, unit="run", disable=not someone_is_watching(), **where)
-
-
-def someone_is_watching() -> bool:
-    """True at a terminal or in JupyterLab; false under papermill and nbval, which would store the bar."""
-    if os.environ.get(PROGRESS):
-        return True
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if hasattr(shell, "kernel"):
-        return bool(shell.kernel.get_parent().get("content", {}).get("allow_stdin"))  # type: ignore[union-attr]
-    return sys.stderr.isatty()

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 from ..core.lloyd import settle
 from ..core.points import Points
+from ..memetic.limits import Limits
 from ..memetic.regroup import splits
 from ..memetic.search import ROUGH, Evolution
 
@@ -17,7 +18,7 @@ def partitions(points: Points, most: int, rng: np.random.Generator) -> Iterator[
     """The labels for k = 2, 3, ... Each splits a cluster of the one before, and breathes as `MemeticKMeans` does."""
     solution = settle(points, points.rows[:1])
     for k in range(2, points.distinct(most) + 1):
-        search, (gains, halves) = Evolution(points, k, rng, math.inf, map), splits(points, solution, rng)
+        search, (gains, halves) = Evolution(points, k, rng, Limits()), splits(points, solution, rng)
         kept = np.delete(np.arange(k - 1), gains.argmax())
         solution = search.record(search.settle(halves[gains.argmax()], solution, kept, tolerance=ROUGH))
         solution = search.descend(solution)

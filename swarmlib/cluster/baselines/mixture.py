@@ -17,6 +17,7 @@ from ..core.points import Points
 
 MAX_FEATURES = 2000  # each full covariance is factorised in every step
 MAX_STEPS = 500
+LEAST_WORK = 2e7
 TOLERANCE = 1e-6  # in the mean log-likelihood
 
 
@@ -32,6 +33,11 @@ class LocalEM(LocalMethod):
         whole = Mixture.of_partition(self.columns, np.zeros(points.n), self.ridge)
         self.flat_directions = self.count_flat(whole)
 
+    def work_for(self, k: int) -> float:
+        """With many rows for each parameter, there are few chance optima to look for."""
+        d = self.points.d
+        return max(LEAST_WORK, self.work / max(1, self.points.n / (k * (d + 1) * (d + 2) / 2)) ** 2)
+
     def descend(self, labels: np.ndarray) -> Iterator[tuple[Mixture, float]]:
         return self.climb(Mixture.of_partition(self.columns, labels, self.ridge))
 
@@ -43,8 +49,8 @@ class LocalEM(LocalMethod):
                 return
             settled, before = abs(likelihood - before) < TOLERANCE, likelihood
 
-    def finish(self, start: Mixture) -> Mixture:
-        return deque(self.climb(start), maxlen=1)[0][0]
+    def finish(self, start: Mixture, steps: int = MAX_STEPS) -> Mixture:
+        return deque(islice(self.climb(start), steps + 1), maxlen=1)[0][0]
 
     def cost(self, model: Mixture) -> float:
         return -model.posteriors(self.columns)[1]

@@ -18,24 +18,30 @@ MAX_ROWS = 10_000  # three n × n arrays of this size take 2.4 GB
 EXACT_RANGE_ROWS = 500  # the exact lower limit of the preference is cubic in the rows
 
 
+def check_size(points: Points) -> None:
+    if points.n > MAX_ROWS:
+        raise ValueError(f"Affinity propagation is limited to {MAX_ROWS:,} rows; got {points.n:,}.")
+
+
 class Messages:
     """The similarities of one data set, and the messages of the current run: three n × n arrays.
 
     Coinciding rows make the messages oscillate between equally good exemplars, so only the first copy of a
     row may stand. Other ties are broken by a fixed trace of noise, so no result depends on a seed.
+    A row of weight w stands for w rows, so its similarities count w times.
     """
 
     def __init__(self, points: Points, squared: bool = True) -> None:
-        if points.n > MAX_ROWS:
-            raise ValueError(f"Affinity propagation is limited to {MAX_ROWS:,} rows; got {points.n:,}.")
+        check_size(points)
         metric = "sqeuclidean" if squared else "euclidean"
         self.median = -float(np.median(pdist(points.rows, metric))) if points.n > 1 else 0.0
         _, first, kinds = np.unique(points.rows, axis=0, return_index=True, return_inverse=True)
         self.first_copy, self.n, self.n_distinct = first[kinds], points.n, len(first)
         self.handicap = np.where(self.first_copy == np.arange(self.n), 0.0, -1e30)
         self.s, rng = cdist(points.rows, points.rows, metric), np.random.default_rng(0)
-        for row in self.s:
-            row *= -1 - 1e-12 * rng.random(len(row))
+        for row, weight in zip(self.s, points.weights):
+            row *= weight * (-1 - 1e-12 * rng.random(len(row)))
+        self.mass = round(points.weights.sum())
         self.r, self.a = np.empty_like(self.s), np.empty_like(self.s)
         self.restart()
 

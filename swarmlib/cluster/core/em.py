@@ -64,6 +64,17 @@ def _offsets(block: np.ndarray, mean: np.ndarray, out: np.ndarray) -> np.ndarray
 
 
 @compiled
+def _exp(x: float) -> float:
+    """e^x for x from NEGLIGIBLE to 0, as (e^(x/64))^64. Unlike the system's, it can take several values at once."""
+    value = 1.0
+    for term in range(14, 0, -1):
+        value = 1 + value * x * (1 / (64 * term))
+    for _ in range(6):
+        value *= value
+    return value
+
+
+@compiled
 def _expect(
     block: np.ndarray, means: np.ndarray, whiten: np.ndarray, peak: np.ndarray
 ) -> tuple[np.ndarray, float]:
@@ -72,16 +83,19 @@ def _expect(
     offsets, z = np.empty_like(block), np.empty_like(block)
     for j in range(k):
         np.dot(whiten[j], _offsets(block, means[j], offsets), z)
-        gamma[j] = peak[j]
+        row, highest = gamma[j], peak[j]
+        for i in range(count):
+            row[i] = highest
         for q in range(len(z)):
             for i in range(count):
-                gamma[j, i] -= 0.5 * z[q, i] * z[q, i]
+                row[i] -= 0.5 * z[q, i] * z[q, i]
         for i in range(count):
-            top[i] = max(top[i], gamma[j, i])
+            top[i] = max(top[i], row[i])
     for j in range(k):
         for i in range(count):
-            gamma[j, i] = np.exp(gamma[j, i] - top[i]) if gamma[j, i] - top[i] > NEGLIGIBLE else 0.0
-            total[i] += gamma[j, i]
+            below = gamma[j, i] - top[i]
+            gamma[j, i] = value = _exp(max(below, NEGLIGIBLE)) * (below > NEGLIGIBLE)
+            total[i] += value
     for j in range(k):
         for i in range(count):
             gamma[j, i] /= total[i]
@@ -106,7 +120,10 @@ def _step(
             for q in range(d + 1):
                 for i in range(block.shape[1]):
                     weighted[q, i] = gamma[j, i] * offsets[q, i]
-            sums[j] += np.dot(weighted, offsets.T)
+            product = np.dot(weighted, offsets.T)
+            for q in range(d + 1):
+                for p in range(d + 1):
+                    sums[j, q, p] += product[q, p]
     mass = sums[:, d, d] + 1e-15
     moved, covariances = means.copy(), np.empty((k, d, d))
     for j in range(k):

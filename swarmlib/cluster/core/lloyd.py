@@ -11,22 +11,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...compiler import compiled
-from . import scores
 from .points import Points
 
-CHUNK = 8192  # points per task when threads share a pass
 Clusters = tuple[np.ndarray, ...]  # the points' labels, and each cluster's mean, count of points and weight
 
 
 @dataclass
 class Solution:
-    """A partition and its squared error. A size is a total weight. `bounds` has two rows, the upper and the lower."""
+    """A partition and its squared error. A size is a total weight. `bounds` has two rows, the upper and the lower.
+
+    `work` is what it cost, in the multiplications of distances that would have taken as long.
+    """
 
     centres: np.ndarray
     sizes: np.ndarray
     error: float
     labels: np.ndarray
     bounds: np.ndarray
+    work: float
 
 
 def settle(
@@ -45,82 +47,111 @@ def settle(
     pass's gain, and may end the run. `spread` is a `map` that may use threads; the result does not depend on it.
     """
     rows, weights, centres = points.rows, points.weights, points.checked(new_centres, 2).copy()
-    chunks = [slice(start, start + CHUNK) for start in range(0, points.n, CHUNK)]
     if parent is None or keep is None:
         labels, bounds = np.zeros(points.n, np.intp), np.zeros((2, points.n))
         bounds[0] = np.inf
     else:
         renamed = np.full(len(parent.centres), -1)
         renamed[keep] = np.arange(len(keep))
-        labels, bounds = _inherit(parent.labels, parent.bounds, renamed, points.nearest(centres)[1])
+        labels, bounds = parent.labels.copy(), parent.bounds.copy()
+        _inherit(labels, bounds, renamed, points.nearest(centres, spread)[1])
         centres = np.concatenate([parent.centres[keep], centres])
-    live, mass, _ = scores.moments(rows, labels, centres, weights)  # the means as points move; `centres` lags
-    clusters = labels, live, np.bincount(labels, minlength=len(centres)), mass
-    drift, caution = np.zeros((3, len(centres))), np.ones(len(centres))
-    drift[2] = np.inf
+    live, mass, _ = points.moments(labels, centres, spread)  # the means as points move; `centres` lags
+    k, work = len(centres), points.n * (points.d + 8) * 100
+    clusters, drift, caution = (
+        (labels, live, np.bincount(labels, minlength=k), mass),
+        np.zeros((3, k)),
+        np.ones(k),
+    )
+    drift[2], reach = (
+        np.inf,
+        np.zeros((len(points.chunks), k)),
+    )  # each cluster's highest upper bound, by chunk
 
-    def examine(chunk: slice) -> tuple[np.ndarray, ...]:
-        doubtful, own, columns = _doubtful(rows, labels, bounds, drift, caution, chunk.start, chunk.stop)
-        return doubtful, *scores.nearest_other(columns, centres, own)
-
-    def measured() -> Solution:
-        means, counts, variances = scores.moments(rows, labels, centres, weights)  # free of `live`'s rounding
-        return Solution(means, counts, float((counts * variances.sum(axis=1)).sum()), labels, bounds)
+    def examine(chunk: slice, reach: np.ndarray) -> tuple[int, tuple]:
+        doubtful, own = _doubtful(labels, bounds, drift, caution, reach, chunk.start, chunk.stop)
+        found = doubtful, *points.nearest_other(doubtful, centres, own)
+        if len(points.chunks) > 1:  # the moves are made by one thread, so leave it few
+            count = _sift(labels, bounds, caution, reach, *found)
+            found = tuple(values[:count].copy() for values in found)
+        return len(doubtful), found
 
     error = 0.0
     for sweep in range(10_000):
         hartigan, gain, moves = single_moves and sweep > 0, 0.0, 0
-        for found in list(spread(examine, chunks)):
-            gained, moved = _move_points(rows, weights, clusters, bounds, *found, hartigan)
-            gain, moves = gain + gained, moves + moved
-        moves += _advance(rows, weights, clusters, bounds, centres, drift, caution, single_moves)
+        for measured, found in list(spread(examine, points.chunks, reach)):
+            gained, moved = _move_points(rows, weights, clusters, bounds, reach[0], *found, hartigan)
+            gain, moves, work = gain + gained, moves + moved, work + measured * (k + 30) * (points.d + 12)
+        moves += _advance(rows, weights, clusters, bounds, reach, centres, drift, caution, single_moves)
+        work += 200 * points.n
         if enough:
-            error = error - gain if sweep else measured().error
+            error = error - gain if sweep else points.moments(labels, centres, spread)[2]
         if sweep and (not moves or (enough and enough(error, gain))):
             break
-    _doubtful(rows, labels, bounds, drift, caution * 0, 0, points.n)  # only to bring the bounds up to date
-    return measured()
+    _doubtful(
+        labels, bounds, drift, caution * 0, reach[0], 0, points.n
+    )  # only to bring the bounds up to date
+    means, sizes, error = points.moments(labels, centres, spread)  # free of `live`'s rounding
+    return Solution(means, sizes, error, labels, bounds, work)
 
 
 @compiled
-def _inherit(
-    labels: np.ndarray, bounds: np.ndarray, renamed: np.ndarray, to_new: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    labels, bounds = labels.copy(), bounds.copy()
+def _inherit(labels: np.ndarray, bounds: np.ndarray, renamed: np.ndarray, to_new: np.ndarray) -> None:
     for i in range(len(labels)):
         bounds[1, i] = min(bounds[1, i], np.sqrt(to_new[i]))
         if renamed[labels[i]] < 0:  # its centre is gone
             bounds[0, i], bounds[1, i] = np.inf, 0.0
         labels[i] = max(renamed[labels[i]], 0)
-    return labels, bounds
 
 
 @compiled
 def _doubtful(
-    rows: np.ndarray,
     labels: np.ndarray,
     bounds: np.ndarray,
     drift: np.ndarray,
     caution: np.ndarray,
+    reach: np.ndarray,
     start: int,
     stop: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Loosen the bounds by the centres' last moves, and gather the points whose bounds now overlap."""
-    upper, lower, labels = bounds[0, start:stop], bounds[1, start:stop], labels[start:stop]
-    found, count = np.empty(len(labels) + 1, np.intp), 0
-    for i in range(len(labels)):
-        j = labels[i]
-        upper[i] += drift[0, j]
-        lower[i] = min(lower[i] - drift[1, j], drift[2, j] - upper[i])
-        found[count] = i
-        count += upper[i] * caution[j] > max(lower[i], 0.0)
-    columns, own = np.empty((rows.shape[1], count)), np.empty(count, np.intp)
-    for c in range(count):
-        own[c], found[c] = labels[found[c]], found[c] + start
-        row = rows[found[c]]
-        for q in range(len(row)):
-            columns[q, c] = row[q]
-    return found[:count], own, columns
+) -> tuple[np.ndarray, np.ndarray]:
+    """Loosen the bounds by the centres' last moves. Returns the points whose bounds now overlap, and their labels."""
+    found, own, count = np.empty(stop - start + 1, np.intp), np.empty(stop - start + 1, np.intp), 0
+    for cluster in range(len(reach)):
+        reach[cluster] = 0
+    for i in range(np.uint64(start), np.uint64(stop)):  # unsigned: no test for negative indices
+        j = np.uint64(labels[i])
+        upper = bounds[0, i] + drift[0, j]
+        lower = min(bounds[1, i] - drift[1, j], drift[2, j] - upper)
+        overlap = upper * caution[j] > max(lower, 0.0)
+        bounds[0, i], bounds[1, i], found[count], own[count] = upper, lower, i, j
+        count += overlap
+        if (0.0 if overlap else upper) > reach[j]:
+            reach[j] = upper
+    return found[:count], own[:count]
+
+
+@compiled
+def _sift(
+    labels: np.ndarray,
+    bounds: np.ndarray,
+    caution: np.ndarray,
+    reach: np.ndarray,
+    doubtful: np.ndarray,
+    own: np.ndarray,
+    rivals: np.ndarray,
+    to_rival: np.ndarray,
+) -> int:
+    """Give the points that stay their new bounds, and bring those that may move to the front. Returns their count."""
+    count = 0
+    for c in range(len(doubtful)):
+        i = doubtful[c]
+        if own[c] * caution[labels[i]] ** 2 > to_rival[c]:
+            doubtful[count], own[count], rivals[count], to_rival[count] = i, own[c], rivals[c], to_rival[c]
+            count += 1
+        else:
+            bounds[0, i], bounds[1, i] = np.sqrt(own[c]), np.sqrt(to_rival[c])
+            reach[labels[i]] = max(reach[labels[i]], bounds[0, i])
+    return count
 
 
 @compiled
@@ -149,6 +180,7 @@ def _move_points(
     weights: np.ndarray,
     clusters: Clusters,
     bounds: np.ndarray,
+    reach: np.ndarray,
     doubtful: np.ndarray,
     own: np.ndarray,
     rivals: np.ndarray,
@@ -172,6 +204,7 @@ def _move_points(
             gain, moves = gain + weights[i] * saved, moves + 1
         else:
             bounds[0, i], bounds[1, i] = np.sqrt(own[c]), np.sqrt(to_rival[c])
+        reach[labels[i]] = max(reach[labels[i]], bounds[0, i])
     return gain, moves
 
 
@@ -181,6 +214,7 @@ def _advance(
     weights: np.ndarray,
     clusters: Clusters,
     bounds: np.ndarray,
+    reach: np.ndarray,
     centres: np.ndarray,
     drift: np.ndarray,
     caution: np.ndarray,
@@ -202,21 +236,21 @@ def _advance(
             if misfit > 1e-30:
                 _transfer(rows, worst, weights[worst], clusters, j)
                 bounds[0, worst], bounds[1, worst] = np.sqrt(_squared(rows, worst, centres, j)), 0.0
-                refilled = 1
-    reach, gaps = np.zeros(k), np.empty(k)
-    for i in range(len(rows)):
-        reach[labels[i]] = max(reach[labels[i]], bounds[0, i])
+                reach[0, j], refilled = max(reach[0, j], bounds[0, worst]), 1
+    columns, gaps = np.empty((centres.shape[1], k)), np.empty(k)
     for j in range(k):
         drift[0, j] = np.sqrt(_squared(centres, j, live, j))
         for q in range(centres.shape[1]):
-            centres[j, q] = live[j, q]
-    columns = centres.T.copy()
+            centres[j, q] = columns[q, j] = live[j, q]
+        for chunk in range(len(reach)):
+            reach[0, j] = max(reach[0, j], reach[chunk, j])
     for a in range(k):
-        gaps[:] = 0
+        for b in range(k):
+            gaps[b] = 0
         for q in range(len(columns)):
             for b in range(k):
                 gaps[b] += (columns[q, b] - centres[a, q]) ** 2
-        limit, near_move, far, smallest = (2.5 * (reach[a] + drift[0, a])) ** 2, 0.0, np.inf, len(rows)
+        limit, near_move, far, smallest = (2.5 * (reach[0, a] + drift[0, a])) ** 2, 0.0, np.inf, len(rows)
         for b in range(k):
             if gaps[b] > limit:
                 far = min(far, gaps[b])

@@ -1,7 +1,7 @@
 """Data in the form that the kernels need, and the checked way to call them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
-from . import scores
+from . import scores, screen
+
+LARGE = 8192  # with more rows than this, passes over them are screened, and shared among threads
+BIGGEST = 2**20  # values in one thread's task
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,14 @@ class Points:
     def columns(self) -> np.ndarray:
         """A copy, which the kernels read faster; but who brings single precision wants to save memory."""
         return self.rows.T if self.rows.dtype == np.float32 else np.ascontiguousarray(self.rows.T)
+
+    @cached_property
+    def chunks(self) -> list[slice]:
+        """The tasks of a pass. They depend on the data alone, so no result depends on the number of threads."""
+        size = (
+            self.n if self.n <= LARGE else min(max(LARGE // 2, -(-self.n // 16)), max(BIGGEST // self.d, 256))
+        )
+        return [slice(start, min(start + size, self.n)) for start in range(0, self.n, size)]
 
     @cached_property
     def box(self) -> tuple[np.ndarray, np.ndarray]:
@@ -137,13 +148,42 @@ class Points:
 
     # One set of centres, shape (k, d)
 
-    def nearest(self, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return scores.nearest(self.columns, self.checked(centres, 2))
+    def nearest(self, centres: np.ndarray, spread: Callable = map) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's nearest centre, and the squared distance. `spread` is a `map` that may use threads."""
+        centres = self.checked(centres, 2)
+        if self.n <= LARGE:
+            return scores.nearest(self.columns, centres)
+        parts = spread(
+            lambda part: screen.nearest(self.rows, np.arange(part.start, part.stop), centres), self.chunks
+        )
+        labels, squared = map(np.concatenate, zip(*parts))
+        return labels, squared
+
+    def nearest_other(self, which: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> tuple:
+        """For some points: the squared distance to their own centre, their nearest other, and the one to that."""
+        if self.n <= LARGE and self.d <= scores.WIDE:
+            return scores.nearest_other(scores.gathered(self.rows, which), centres, labels)
+        return screen.nearest_other(self.rows, which, centres, labels)
+
+    def moments(self, labels: np.ndarray, fallback: np.ndarray, spread: Callable = map) -> tuple:
+        """The clusters' weighted means and sizes, and their error. An empty one keeps its row of `fallback`."""
+        if self.n <= LARGE:
+            means, sizes, variances = scores.moments(self.rows, labels, fallback, self.weights)
+            return means, sizes, float((sizes * variances.sum(axis=1)).sum())
+        means, sizes, error = fallback.copy(), np.zeros(len(fallback)), 0.0
+        for own, mass, variances in spread(
+            lambda part: scores.moments(self.rows[part], labels[part], fallback, self.weights[part]),
+            self.chunks,
+        ):  # joined after Chan, Golub and LeVeque (1979)
+            share = np.divide(mass, sizes + mass, out=np.zeros_like(mass), where=mass > 0)
+            error += mass @ variances.sum(axis=1) + (sizes * share) @ np.square(own - means).sum(axis=1)
+            means, sizes = np.where(sizes[:, None], means + share[:, None] * (own - means), own), sizes + mass
+        return means, sizes, float(error)
 
     def kmeans_step(self, centres: np.ndarray) -> np.ndarray:
         """Assign, then take means. An empty cluster keeps its centre."""
         centres = self.checked(centres, 2)
-        return scores.moments(self.rows, scores.nearest(self.columns, centres)[0], centres, self.weights)[0]
+        return scores.moments(self.rows, self.nearest(centres)[0], centres, self.weights)[0]
 
     def median_step(self, centres: np.ndarray) -> np.ndarray:
         """Assign, then move each centre towards its cluster's geometric median, by Weiszfeld's step."""

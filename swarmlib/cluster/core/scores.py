@@ -23,7 +23,11 @@ def _distances(columns: np.ndarray, start: int, centres: np.ndarray) -> np.ndarr
     for q in range(len(block)):
         for i in range(block.shape[1]):
             block[q, i] = columns[q, np.uint64(start + i)]
-    return _wide_distances(block, centres) if len(block) > WIDE else _narrow_distances(block, 0, centres)
+    return (
+        _wide_distances(block, centres)
+        if len(block) > WIDE
+        else _narrow_distances(block, np.intp(0), centres)
+    )
 
 
 @compiled
@@ -58,8 +62,20 @@ def _wide_distances(block: np.ndarray, centres: np.ndarray) -> np.ndarray:
             squared[j, i] = lengths[i] + length - 2 * squared[j, i]
         for i in range(len(lengths)):
             if squared[j, i] < 1e-6 * length:  # too many digits have cancelled
-                squared[j, i] = ((block[:, i] - centres[j]) ** 2).sum()
+                squared[j, i] = 0.0
+                for q in range(len(block)):
+                    squared[j, i] += (block[q, i] - centres[j, q]) ** 2
     return squared
+
+
+@compiled
+def gathered(rows: np.ndarray, which: np.ndarray) -> np.ndarray:
+    """Some of the rows, as columns."""
+    columns = np.empty((rows.shape[1], len(which)))
+    for i in range(len(which)):
+        for q in range(len(columns)):
+            columns[q, i] = rows[which[i], q]
+    return columns
 
 
 @compiled
@@ -179,27 +195,35 @@ def distance_sums(columns: np.ndarray, population: np.ndarray) -> tuple[np.ndarr
 
 
 @compiled
-def spread_out(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, r: np.ndarray) -> np.ndarray:
-    """Greedy k-means++ (Arthur and Vassilvitskii 2007). `r` holds uniform draws, shape (k, candidates)."""
-    n = len(rows)
-    chosen = np.full(len(r), int(r[0, 0] * n))
-    lowest = weights * nearest(columns, rows[chosen[:1]].astype(np.float64))[1]
-    wheel, after = np.empty(n), np.empty((r.shape[1], n))
-    for j in range(1, len(r)):
-        running = 0.0
-        for i in range(n):
-            wheel[i] = running = running + lowest[i]
-        candidates = np.minimum(np.searchsorted(wheel, r[j] * running, side="right"), n - 1)
-        centres = rows[candidates].astype(np.float64)
+def spread_out(columns: np.ndarray, weights: np.ndarray, r: np.ndarray) -> np.ndarray:
+    """The rows that greedy k-means++ picks (Arthur and Vassilvitskii 2007), by draws `r` of shape (k, candidates)."""
+    (d, n), tries = columns.shape, r.shape[1]
+    chosen, candidates, centres = np.empty(len(r), np.intp), np.empty(tries, np.intp), np.empty((tries, d))
+    lowest, wheel, after = np.full(n, np.inf), np.empty(n), np.empty((tries, n))
+    for j in range(len(r)):
+        for c in range(tries):
+            if j:
+                candidates[c] = min(np.searchsorted(wheel, r[j, c] * wheel[-1], side="right"), n - 1)
+            else:
+                candidates[c] = int(r[0, 0] * n)
+            for q in range(d):
+                centres[c, q] = columns[q, candidates[c]]
         for start in range(0, n, BLOCK):
             squared, before, weight = _distances(columns, start, centres), lowest[start:], weights[start:]
-            for c in range(len(centres)):
+            for c in range(tries):
                 kept = after[c, start:]
                 for i in range(squared.shape[1]):
                     kept[i] = min(before[i], weight[i] * squared[c, i])
-        best = np.array([_total(after[c]) for c in range(len(centres))]).argmin()
-        chosen[j], lowest = candidates[best], after[best].copy()
-    return rows[chosen]
+        best, least, running = 0, np.inf, 0.0
+        for c in range(tries):
+            total = _total(after[c])
+            if total < least:
+                best, least = c, total
+        chosen[j] = candidates[best]
+        for i in range(n):
+            lowest[i] = after[best, i]
+            wheel[i] = running = running + lowest[i]
+    return chosen
 
 
 # Fuzzy c-means
@@ -251,7 +275,9 @@ def memberships(columns: np.ndarray, centres: np.ndarray, m: float) -> np.ndarra
     for start in range(0, len(u), BLOCK):
         block = _distances(columns, start, centres)
         _fuzzify(block, m)
-        u[start : start + BLOCK] = block.T
+        for i in range(block.shape[1]):
+            for j in range(len(block)):
+                u[start + i, j] = block[j, i]
     return u
 
 
@@ -310,7 +336,10 @@ def s_dbw(
     reach = spread.sum() / k**2  # δ²
     gaps = np.empty((k, k))
     for start in range(0, k, BLOCK):
-        gaps[:, start : start + BLOCK] = _distances(centres.T, start, centres)
+        block = _distances(centres.T.copy(), start, centres)
+        for a in range(k):
+            for b in range(block.shape[1]):
+                gaps[a, start + b] = block[a, b]
     # density[a, b] counts the points of a within δ of the midpoint of a and b; for b = a, of its own centre.
     density = np.zeros((k, k))
     for start in range(0, len(rows), BLOCK):

@@ -1,3 +1,3 @@
 """Our own k-means."""
 
-from .search import MemeticKMeans
+from .estimator import MemeticKMeans

@@ -13,6 +13,7 @@ from ..base import SwarmClusterer
 from ..core.affinity import Messages
 from ..core.points import Points
 from ..exemplars import ExemplarClusterer, Fitness, choosable, exemplar_cost, useful_box
+from ..shortcuts import Memory, central_rows, delegates
 
 
 def paper_box(messages: Messages, top: float = 0.5) -> tuple[float, float]:
@@ -49,6 +50,8 @@ class FAAP(SwarmClusterer, ExemplarClusterer):
         the preferences that give about 2 to 2√n clusters, with damping from 0.8, where runs seldom oscillate.
     top, spacing : the paper's box ends at `top` times the median similarity, and may be "log" for "linear".
     squared : whether similarities, and the "distance", are of squared distances or of plain ones.
+    shortcuts : beyond 400 rows, pass the messages among a weighted sample; and repeat no run whose result is
+        as good as known. Such a trial has no messages.
     max_iter, max_evals : with neither, 20 generations.
     max_messages, convergence_iter : a run ends at the first, or once its exemplars have stood for the second.
 
@@ -73,25 +76,37 @@ class FAAP(SwarmClusterer, ExemplarClusterer):
     top: Positive = 0.5
     spacing: Literal["linear", "log"] = "linear"
     squared: bool = True
+    shortcuts: bool = True
 
     @classmethod
     def as_stated(cls, **changes: Any) -> Self:
         """The paper's method: the distance as the fitness, in its own box. The fireflies' settings are ours."""
         fireflies = FA(gamma=1.0, alpha=0.2)
-        return cls(fitness="distance", box="paper", optimizer=fireflies, walls="source").set_params(**changes)
+        stated = cls(fitness="distance", box="paper", optimizer=fireflies, walls="source", shortcuts=False)
+        return stated.set_params(**changes)
 
     def search(self, points: Points, rng: np.random.Generator) -> tuple[Swarm, list[tuple[Trial, tuple]]]:
         """Run the fireflies. Returns their swarm, and each trial with its exemplars."""
-        messages, cost = choosable(points, self.squared), exemplar_cost(points, self.fitness, self.squared)
+        voters, known = delegates(points) if self.shortcuts else points, Memory()
+        messages, cost = choosable(voters, self.squared), exemplar_cost(points, self.fitness, self.squared)
         box, tried = paper_box(messages, self.top) if self.box == "paper" else useful_box(messages), []
 
+        def elect(preference: float, damping: float) -> tuple[tuple[int, ...], int]:
+            if self.shortcuts and (exemplars := known.recall(preference)):
+                return exemplars, 0
+            if not messages.run(preference, damping, self.max_messages, self.convergence_iter):
+                return (), messages.iterations
+            rows = messages.exemplars()
+            exemplars = tuple(
+                rows if voters is points else np.sort(central_rows(points, voters.rows[rows])[0])
+            )
+            known.add(preference, exemplars)
+            return exemplars, messages.iterations
+
         def dimness(firefly: np.ndarray) -> float:
-            preference, damping = self._decode(firefly, *box)
-            converged = messages.run(preference, damping, self.max_messages, self.convergence_iter)
-            exemplars = tuple(messages.exemplars()) if converged else ()
-            trial = Trial(preference, damping, len(exemplars), cost(exemplars), messages.iterations)  # eq. 7
-            tried.append((trial, exemplars))
-            return trial.cost
+            exemplars, spent = elect(*(pair := self._decode(firefly, *box)))
+            tried.append((Trial(*pair, len(exemplars), cost(exemplars), spent), exemplars))  # eq. 7
+            return cost(exemplars)
 
         budget = self._budget(max_iter=20)
         return self._search(lambda swarm: list(map(dimness, swarm)), 2, budget, rng, self._start(rng)), tried

@@ -9,7 +9,7 @@ import numpy as np
 from ...optimize import Walls
 from ...settings import Budget, ClusterCount, Count, Natural, PopSize, Positive
 from ..base import SwarmClusterer
-from ..baselines.mixture import LocalEM, MixtureClusterer
+from ..baselines.mixture import MAX_STEPS, LocalEM, MixtureClusterer
 from ..core import scores
 from ..core.em import Mixture
 from ..core.points import Points
@@ -32,7 +32,7 @@ class MMPAGMM(SwarmClusterer, MixtureClusterer):
     em_start : the "partition"'s proportions, means and covariances; or equal weights and the swarm's centres,
         with "identity" covariances, the partition's "pooled" one, or variances that are "searched" too.
     s_dbw : the form of the index, by "halkidi", "kim" or "tong".
-    max_iter, max_evals : with neither, 200 iterations.
+    max_iter, max_evals : with neither, 200 iterations; under `init="auto"` down to 10, as the table grows.
 
     Attributes
     ----------
@@ -61,7 +61,9 @@ class MMPAGMM(SwarmClusterer, MixtureClusterer):
         stated = cls(n_clusters, min_cluster_size=1, reg_covar=1e-6, init="uniform", walls="source")
         return stated.set_params(**changes)
 
-    def search_then_em(self, points: Points, k: int, em: LocalEM, rng: np.random.Generator) -> Mixture:
+    def search_then_em(
+        self, points: Points, k: int, em: LocalEM, rng: np.random.Generator, effort: float
+    ) -> Mixture:
         def fitness(agents: np.ndarray) -> np.ndarray:
             centres, variances = self._decode(points, agents)
             return points.s_dbw(centres, self._floor(points, k), self.s_dbw, variances)
@@ -70,9 +72,13 @@ class MMPAGMM(SwarmClusterer, MixtureClusterer):
         dim, init = k * points.d, swarm_start(points, k, self._own_init("uniform"), self.pop_size, rng)
         if self.em_start == "searched":
             dim, init = 2 * dim, None if init is None else np.hstack([init, np.ones_like(init)])
-        self._report(swarm := self._search(fitness, dim, self._budget(max_iter=200), rng, init))
+        self._report(
+            swarm := self._search(fitness, dim, self._budget(max_iter=round(200 * effort)), rng, init)
+        )
         # 2. Each point joins one of the best centres, and 3. EM starts from them.
-        return em.finish(self._first_mixture(points, em, *self._decode(points, swarm.best_x)))
+        return em.finish(
+            self._first_mixture(points, em, *self._decode(points, swarm.best_x)), round(MAX_STEPS * effort)
+        )
 
     def _decode(self, points: Points, agents: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """The centres and, if they are searched, the variances: from a hundredth of the data's to all of it."""
@@ -105,4 +111,7 @@ class MMPAGMM(SwarmClusterer, MixtureClusterer):
 
     def _find_centres(self, points: Points, rng: np.random.Generator) -> np.ndarray:
         k, em = self._cluster_count(points), LocalEM(points, self.reg_covar)
-        return self._keep_mixture(em, self._contested(em, self.search_then_em(points, k, em, rng), k, rng))
+        # On a large table the swarm's start seldom wins, so a default spends less on it.
+        effort = float(np.clip(1e4 / (points.n * k * (points.d + 4)), 0.05, 1)) if self._is_auto() else 1.0
+        best = self._contested(em, own := self.search_then_em(points, k, em, rng, effort), k, rng)
+        return self._keep_mixture(em, em.finish(best) if best is own and effort < 1 else best)

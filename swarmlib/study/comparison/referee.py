@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...optimize import Problem, Walls, minimize
-from ..one_run import is_optimizer, one_thread, timed
+from ...threads import one_thread
+from ..one_run import is_optimizer, timed
 from ..sharing import shared
 from ..user_code import described
 from .suites import for_run
