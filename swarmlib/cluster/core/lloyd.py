@@ -79,7 +79,7 @@ def settle(
     error = 0.0
     for sweep in range(10_000):
         hartigan, gain, moves = single_moves and sweep > 0, 0.0, 0
-        for measured, found in list(spread(examine, points.chunks, reach)):
+        for measured, found in spread(examine, points.chunks, reach):  # a move touches only its own chunk
             gained, moved = _move_points(rows, weights, clusters, bounds, reach[0], *found, hartigan)
             gain, moves, work = gain + gained, moves + moved, work + measured * (k + 30) * (points.d + 12)
         moves += _advance(rows, weights, clusters, bounds, reach, centres, drift, caution, single_moves)
