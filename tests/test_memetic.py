@@ -117,15 +117,16 @@ def test_single_precision_is_not_copied(d, monkeypatch):
 @pytest.mark.parametrize("kind", ["cloud", "far and tight", "grid", "single precision", "one wild row"])
 def test_screening_in_single_precision_changes_no_label_and_no_error(kind, d):
     rng = np.random.default_rng(d)
-    X = rng.normal(size=(9000, d))
+    X = rng.normal(size=(n := 9000 + 50_000 // d, d))
     X = {
         "cloud": X,
-        "far and tight": X + 1e7 * rng.integers(2, size=(9000, 1)),
+        "far and tight": X + 1e7 * rng.integers(2, size=(n, 1)),
         "grid": X.round() + 1e-9 * X,  # all but tied
         "single precision": (X + 1e4).astype(np.float32),
         "one wild row": np.vstack([X, np.full(d, 1e30)]),
     }[kind]
     centres = (points := Points(X)).rows[-20:].astype(float)
+    assert points.large
     (labels, squared), exact = points.nearest(centres), cdist(points.rows, centres, "sqeuclidean")
     assert squared == approx(exact.min(axis=1), rel=1e-8, abs=0)
     means, sizes, error = points.moments(labels, centres)
@@ -136,7 +137,12 @@ def test_screening_in_single_precision_changes_no_label_and_no_error(kind, d):
 @pytest.mark.parametrize(("d", "k"), [(2, 40), (12, 15), (80, 10)])
 def test_large_overlapping_data_ends_below_ten_restarts(d, k):
     X = make_blobs(
-        10_000, d, centers=2 * k, center_box=(-20 / d**0.5, 20 / d**0.5), cluster_std=3, random_state=d
+        10_000 + 60_000 // d,
+        d,
+        centers=2 * k,
+        center_box=(-20 / d**0.5, 20 / d**0.5),
+        cluster_std=3,
+        random_state=d,
     )[0]
     ours = sl.MemeticKMeans(k, random_state=0).fit(X)
     assert ours.inertia_ <= KMeans(k, n_init=10, random_state=0).fit(X).inertia_

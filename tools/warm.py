@@ -7,7 +7,7 @@ import swarmlib as sl
 
 
 def estimators() -> None:
-    X = np.random.default_rng(0).random((9000, 2))
+    X = np.random.default_rng(0).random((40_000, 2))
     sl.MemeticKMeans(2, patience=1).fit(X)
     for model in (sl.RMFOKMeans(max_iter=1), sl.FAFCM(max_iter=1), sl.FAAP.as_stated(max_iter=0)):
         model.fit(X[:60])

@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 
 from . import scores, screen
 
-LARGE = 8192  # with more rows than this, passes over them are screened, and shared among threads
+LARGE = 8192  # rows; narrow data needs more to count as large
 BIGGEST = 2**20  # values in one thread's task
 
 
@@ -65,6 +65,8 @@ class Points:
         else:
             self.rows = self.frame.inward(X)
         self.n, self.d = self.rows.shape
+        # Passes over large data are screened in single precision, and shared among threads.
+        self.large = self.n > max(LARGE, 200_000 / (self.d + 4))
         self.weights = np.ones(self.n) if weights is None else weights
 
     @cached_property
@@ -75,9 +77,7 @@ class Points:
     @cached_property
     def chunks(self) -> list[slice]:
         """The tasks of a pass. They depend on the data alone, so no result depends on the number of threads."""
-        size = (
-            self.n if self.n <= LARGE else min(max(LARGE // 2, -(-self.n // 16)), max(BIGGEST // self.d, 256))
-        )
+        size = min(max(LARGE // 2, -(-self.n // 16)), max(BIGGEST // self.d, 256)) if self.large else self.n
         return [slice(start, min(start + size, self.n)) for start in range(0, self.n, size)]
 
     @cached_property
@@ -151,7 +151,7 @@ class Points:
     def nearest(self, centres: np.ndarray, spread: Callable = map) -> tuple[np.ndarray, np.ndarray]:
         """Each point's nearest centre, and the squared distance. `spread` is a `map` that may use threads."""
         centres = self.checked(centres, 2)
-        if self.n <= LARGE:
+        if not self.large:
             return scores.nearest(self.columns, centres)
         parts = spread(
             lambda part: screen.nearest(self.rows, np.arange(part.start, part.stop), centres), self.chunks
@@ -161,13 +161,13 @@ class Points:
 
     def nearest_other(self, which: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> tuple:
         """For some points: the squared distance to their own centre, their nearest other, and the one to that."""
-        if self.n <= LARGE and self.d <= scores.WIDE:
+        if not self.large and self.d <= scores.WIDE:
             return scores.nearest_other(scores.gathered(self.rows, which), centres, labels)
         return screen.nearest_other(self.rows, which, centres, labels)
 
     def moments(self, labels: np.ndarray, fallback: np.ndarray, spread: Callable = map) -> tuple:
         """The clusters' weighted means and sizes, and their error. An empty one keeps its row of `fallback`."""
-        if self.n <= LARGE:
+        if not self.large:
             means, sizes, variances = scores.moments(self.rows, labels, fallback, self.weights)
             return means, sizes, float((sizes * variances.sum(axis=1)).sum())
         means, sizes, error = fallback.copy(), np.zeros(len(fallback)), 0.0

@@ -15,7 +15,7 @@ from ...rounding import denoised
 from ...settings import ClusterCount, Count, Positive
 from ...threads import one_thread
 from ..base import FLOATS, Clusterer
-from ..core.points import LARGE, Points
+from ..core.points import Points
 from ..starts import Init
 from .limits import Limits
 from .search import Evolution, effort
@@ -108,7 +108,7 @@ def _weights(given: ArrayLike, n: int) -> np.ndarray:
 @contextmanager
 def _threads(points: Points) -> Iterator[Callable]:
     """A `map` that uses every core, where the data is large enough to gain."""
-    if points.n <= LARGE:
+    if not points.large:
         yield map
         return
     count = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]

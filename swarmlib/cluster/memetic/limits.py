@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 
 from ..core import screen
-from ..core.points import LARGE, Points
+from ..core.points import Points
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Limits:
 
     def reserve_labelling(self, points: Points, k: int) -> None:
         """Keep back the time that the final labels will take."""
-        if self.seconds < math.inf and points.n > LARGE:
+        if self.seconds < math.inf and points.large:
             centres = points.rows[:: points.n // k][:k].astype(float)
             for count in (1, min(points.n // 16, 16384)):  # the first only loads the kernel
                 before = self.elapsed()

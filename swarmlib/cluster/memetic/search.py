@@ -16,7 +16,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from ..core.lloyd import Solution, settle
-from ..core.points import LARGE, Points
+from ..core.points import Points
 from ..core.scores import WIDE
 from ..starts import Init, draw
 from .batches import glide
@@ -114,7 +114,7 @@ class Evolution:
 
     def first_centres(self, init: Init) -> np.ndarray:
         """Drawn from small data, and otherwise the solution of a sample."""
-        points, k, large = self.points, self.k, self.points.n > LARGE
+        points, k, large = self.points, self.k, self.points.large
         size = k * (min(max(400 // (points.d + 2), 6), 100) if large else SAMPLE_ROWS)
         if not isinstance(init, str) or points.n <= 4 * size:
             return draw(points, k, init, self.rng)
@@ -153,7 +153,7 @@ class Evolution:
     ) -> np.ndarray:
         """The best centres. A `hasty` search is cut short if all its first members agree."""
         centres = self.first_centres(init)
-        if self.late and self.points.n > LARGE:
+        if self.late and self.points.large:
             return centres
         first = self.record(self.settle(centres, tolerance=self.fine))
         self.limits.work += (1 + RUNS) * first.work
@@ -174,7 +174,7 @@ class Evolution:
                 population[i] = child
             stale = 0 if self.best.error < record * (1 - self.fine) else stale + 1
             tick()
-        if self.points.n <= LARGE:  # to the very end, which on large data is a long way for nothing
+        if not self.points.large:  # to the very end, which on large data is a long way for nothing
             self.record(self.settle(self.best.centres[:1], self.best, np.arange(1, self.k)))
         return self.best.centres
 
@@ -186,7 +186,7 @@ def _twins(one: Solution, other: Solution) -> bool:
 def effort(points: Points, k: int) -> tuple[int, int, float]:
     """The default population, patience and work: in full for small problems, and less as each child costs more."""
     size = points.n * k * (points.d + 4)
-    share, large = min(1.0, math.sqrt(500_000 / size)), points.n > LARGE
+    share, large = min(1.0, math.sqrt(500_000 / size)), points.large
     pop_size = 1 if large and size > 5e7 else max(2, round(min(4 + k, 40) * share))
     return pop_size, max(10, round(min(200 * k, 4000) * share**1.5)), LEAST_WORK if large else math.inf
 
