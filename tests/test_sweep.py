@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 import signal
@@ -14,7 +15,7 @@ from commands import command, copy_of, refused, run
 
 from swarmlib.batch import grid
 from swarmlib.batch.scratch import scratch_folder
-from swarmlib.batch.sweep import sweep
+from swarmlib.batch.sweep import joined_curves, sweep
 from swarmlib.batch.workers import run_point
 from swarmlib.paths import ROOT
 from swarmlib.protocol import fingerprints
@@ -328,3 +329,16 @@ def test_a_sample_fills_its_ranges_and_only_grows():
         and sum(values.walls == "clip") == 8
     )
     assert [p.key for p in more.points[:16]] == [p.key for p in plan.points] and len(more.points) == 21
+
+
+@pytest.mark.parametrize("name", ["plain", "a, b", "two\nlines", 'a "quoted"\r\nname', "数据"])
+def test_joined_curves_keep_every_row_whatever_its_names(tmp_path, name):
+    points = grid.make_plan("fafcm", {"datasets": ["iris", ["iris", "wine"]]}, {}).points
+    own = pd.DataFrame({"experiment": "main", "method": [name, "FCM"], "problem": name, "run": 0})
+    own = own.assign(iteration=[0, 7], evaluations=[5, 40], objective=[0.1, np.inf])
+    for point in points:
+        point.folder(tmp_path).mkdir(parents=True)
+        own.to_csv(point.folder(tmp_path) / "curves.csv", index=False)
+    table = pd.read_csv(io.BytesIO(joined_curves(points, tmp_path, ["datasets"])))
+    assert table.point.tolist() == [point.key for point in points for _ in range(2)]
+    assert table.iloc[:, 2:].equals(pd.concat([own, own], ignore_index=True))

@@ -2,10 +2,10 @@
 
 import csv
 import io
+import re
 import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack
-from itertools import islice
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -29,6 +29,7 @@ from .on_dask import run_on_dask
 from .workers import Outcome, run_locally
 
 CURVE_COLUMNS = ("experiment", "method", "problem", "run", "iteration", "evaluations", "objective")
+ROW = re.compile(rb'[^"\n]*(?:"[^"]*"[^"\n]*)*\n')  # a line break within quotes ends no row
 
 
 def sweep(
@@ -102,14 +103,13 @@ def join(plan: Plan, out: Path, errors: dict[Point, str]) -> dict[str, bytes]:
 
 
 def joined_curves(points: list[Point], out: Path, swept: list[str]) -> bytes:
-    """These are long, and have the same columns at every point, so they pass through row by row."""
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(["point", *swept, *CURVE_COLUMNS])
+    """These are long, and have the same columns at every point, so their cells are not parsed."""
+    parts = [as_csv([], ["point", *swept, *CURVE_COLUMNS])]
     for point in points:
-        with open(point.folder(out) / "curves.csv", encoding="utf-8", newline="") as file:
-            first = [point.key, *map(guarded, point.swept.values())]
-            writer.writerows(first + row for row in islice(csv.reader(file), 1, None))
-    return text.getvalue().encode()
+        csv.writer(text := io.StringIO()).writerow([point.key, *map(guarded, point.swept.values())])
+        first = text.getvalue().removesuffix("\r\n").encode() + b","
+        parts.append(first.join([b"", *ROW.findall((point.folder(out) / "curves.csv").read_bytes())[1:]]))
+    return b"".join(parts)
 
 
 def as_csv(rows: list[dict[str, object]], first: list[str]) -> bytes:

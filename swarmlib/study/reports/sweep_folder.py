@@ -44,8 +44,8 @@ class SweepFolder:
         self.settings = [name for name in self.varied if name in (*SEARCH, *report["tunable"])]
         self.meaning = [name for name in self.varied if name not in self.settings]
 
-    def _read(self, name: str) -> pd.DataFrame:
-        text = dict.fromkeys(["point", "experiment", "method", "family", "problem", *self.swept], str)
+    def _read(self, name: str, words: type | str = str) -> pd.DataFrame:
+        text = dict.fromkeys(["point", "experiment", "method", "family", "problem", *self.swept], words)
         return pd.read_csv(
             self.folder / name, dtype=text, keep_default_na=False, na_values=[""], low_memory=False
         )
@@ -54,7 +54,7 @@ class SweepFolder:
     def curves(self) -> pd.DataFrame:
         """Format 1 did not join them, so there each point has its own."""
         if (self.folder / "curves.csv").is_file():
-            tables = [self._read("curves.csv")]
+            tables = [self._read("curves.csv", "category")]
         else:
             files = {point: f"points/{point}/curves.csv" for point in self.points.get("point", [])}
             tables = [self._read(f).assign(point=p) for p, f in files.items() if (self.folder / f).is_file()]
