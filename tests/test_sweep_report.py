@@ -10,9 +10,11 @@ import pytest
 from commands import run
 from scipy import stats
 
+import swarmlib as sl
 from swarmlib.batch.pages import parse_claims
 from swarmlib.protocol.results import read_record
 from swarmlib.study import SweepReport
+from swarmlib.study.reports.sweep_report import _with_margin
 
 STORED = Path(__file__).parent / "stored"
 
@@ -73,8 +75,8 @@ def test_what_a_setting_does_not_reach_is_left_out_and_named(tmp_path):
     assert "cannot say whether a verdict flips" in report.findings()[-1] and report.flips().empty
 
 
-@pytest.mark.parametrize(("curves", "level"), [(True, "pop_size=6"), (False, "none")])
-def test_a_lead_that_is_bought_with_evaluations_does_not_win(tmp_path, curves, level):
+@pytest.mark.parametrize("curves", [True, False])
+def test_a_lead_that_is_bought_with_evaluations_does_not_win(tmp_path, curves):
     def search(seed, pop_size):
         ends = {5: {100: 2}, 6: {100: 2 + (-1) ** seed / 9 + 0.01, 120: 1.9}, 20: {100: 3, 400: 1.9 * 0.9}}[
             pop_size
@@ -83,12 +85,67 @@ def test_a_lead_that_is_bought_with_evaluations_does_not_win(tmp_path, curves, l
 
     report = made(tmp_path, [{"pop_size": size} for size in (5, 6, 20)], {"M": search}, curves=curves)
     assert "20 beats 5" in report.findings()[0] and "spends 4 times the evaluations" in report.findings()[0]
-    best = report.best_settings().iloc[0]
-    assert best[["best setting", "evaluations", "cannot be told from it"]].tolist() == [
-        "pop_size=5",
-        100,
-        level,
-    ]
+    if curves:
+        best = report.best_settings().iloc[0][["best setting", "evaluations", "cannot be told from it"]]
+        assert best.tolist() == ["pop_size=5", 100, "pop_size=6"]
+        assert report.rankings()["behind"].tolist() == pytest.approx([0, 0.01, 1])
+    else:  # the cheapest has no rival left, so it is no winner
+        assert report.best_settings().empty and "M (p)" in report.unranked()[0]
+
+
+def test_settings_are_ranked_within_each_budget(tmp_path):
+    points = [{"max_evals": n, "a": a} for n, a in product([10, 90], [1, 2])]
+    search = {"M": lambda seed, max_evals, a: {max_evals: seed + (9 + a if max_evals == 10 else 3 - a)}}
+    assert made(tmp_path, points, search).best_settings()["best setting"].to_dict() == {
+        ("p, max_evals=10", "M"): "a=1",
+        ("p, max_evals=90", "M"): "a=2",
+    }
+
+
+def test_an_erratic_worst_value_hides_no_clear_effect(tmp_path):
+    search = {"M": lambda seed, a: {9: [10, 11, 12 + 9 * (-1) ** seed][a]}}
+    assert "value 0 beats 1 by 1 ± 0" in made(tmp_path, [{"a": a} for a in range(3)], search).findings()[0]
+
+
+def test_no_effect_is_denied_that_could_not_be_measured(tmp_path):
+    points = [{"m": 1 + n / 10, "a": n} for n in range(8)]  # no two share the objective's meaning
+    report = made(tmp_path, points, {"M": lambda seed, m, a: {9: seed + a}}, sampled=["m", "a"])
+    assert "no result that can be compared across the values of a" in report.findings()[1]
+    single = made(tmp_path, [{"a": 1}, {"a": 2}], {"M": lambda seed, a: {9: a}}, seeds=1)
+    assert "no intervals" in single.findings()[0]
+
+
+@pytest.mark.parametrize("own_code", [False, True])
+def test_a_sample_credits_no_method_with_a_setting_that_it_was_never_given(tmp_path, own_code):
+    class Mine(sl.optimize.PSO):  # it might read any of a notebook's parameters
+        pass
+
+    def runs(a, pop_size):
+        optimizers = {"FA": sl.optimize.FA(gamma=a), "PSO": Mine() if own_code else "pso"}
+        methods = sl.study.optimizer_runs(optimizers, pop_size=pop_size, max_iter=3)
+        found = sl.study.repeat(methods, [sl.optimize.function("sphere", dim=2)], n_runs=2, n_jobs=1)
+        return found.drop(columns=["model", "history", "history_evaluations"]).assign(a=a, pop_size=pop_size)
+
+    points = [{"a": 0.1 * (3 * n % 7 + 1), "pop_size": 5 + n} for n in range(7)]
+    made(tmp_path, points, {"M": lambda seed, **_: {9: 1}}, sampled=["a", "pop_size"])
+    table = pd.concat([runs(**point).assign(point=n) for n, point in enumerate(points)])
+    table.to_csv(tmp_path / "runs.csv", index=False)
+    found = {series.method: series.settings for series in SweepReport(tmp_path).series}
+    assert found == {"FA": ["a", "pop_size"], "PSO": ["a", "pop_size"] if own_code else ["pop_size"]}
+
+
+@pytest.mark.parametrize(
+    ("value", "margin", "text"),
+    [
+        (1476786.12, 9.44, "1,476,786.1 ± 9.4"),
+        (0.449, 1.52, "0.4 ± 1.5"),
+        (-0.0241, 0.134, "-0.02 ± 0.13"),
+        (52345.6, 120.4, "52,346 ± 120"),
+        (3.456e-9, 1.2e-10, "3.46e-09 ± 1.2e-10"),
+    ],
+)
+def test_a_value_ends_where_its_margin_does(value, margin, text):
+    assert _with_margin(value, margin) == text
 
 
 def test_a_flip_is_put_in_terms_of_the_setting_that_decides_it(tmp_path):

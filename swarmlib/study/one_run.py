@@ -1,5 +1,6 @@
 """One run of a method on a problem, as a row of the table of runs."""
 
+import json
 import time
 import warnings
 from collections.abc import Callable
@@ -17,7 +18,7 @@ from ..datasets import Dataset
 from ..metrics import accuracy, squared_error
 from ..optimize import Problem, get_optimizer, minimize
 from ..threads import one_thread
-from .sharing import shared
+from .sharing import SELF_CONTAINED, shared
 
 Measure = Callable[[Any, Any], dict[str, Any]]
 
@@ -46,10 +47,28 @@ def one_run(
         work: Any = _minimise if isinstance(problem, Problem) else _fit
         row = work(method, problem, seed)
         row["objective_name"] = objective_name or row["objective_name"]
+        if run == 0:
+            row["method_settings"] = json.dumps(
+                _settings(method if isinstance(problem, Problem) else row["model"])
+            )
         for measure in measures:
             own = measure(row["model"], problem)
             row |= {"objective_name": objective_name or "objective"} | own if "objective" in own else own
         return {"history_evaluations": np.arange(1, len(row["history"]) + 1)} | row
+
+
+def _settings(part: Any, name: str = "") -> dict[str, Any]:
+    """All that a method was given. A "?" stands for what is not plain, such as a user's own code."""
+    if part is None or isinstance(part, str | int | float):
+        return {name: part}
+    if getattr(part, "func", None) is minimize:
+        given = part.keywords
+    elif isinstance(part, BaseEstimator) and type(part).__module__.split(".")[0] in SELF_CONTAINED:
+        given = part.get_params(deep=False)
+    else:
+        return {name: "?"}
+    inner = (_settings(value, f"{name}__{key}" if name else key) for key, value in given.items())
+    return {key: value for own in inner for key, value in own.items()}
 
 
 def timed(work: Callable[[], Any]) -> dict[str, Any]:

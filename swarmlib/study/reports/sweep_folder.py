@@ -11,6 +11,7 @@ from ...protocol.results import read_record
 from ...rounding import denoised
 
 RUN = ["point", "experiment", "method", "problem", "run"]
+RESULT = ["run_seed", "objective", "objective_name", "n_evaluations", "ari", "role", "method_settings"]
 SEARCH = ("pop_size", "max_iter", "max_evals", "walls", "optimizer")  # tunable in every notebook
 # These only choose the runs, or judge them.
 NOT_SETTINGS = ["seed", "n_runs", "judged_runs", "datasets", "functions", "methods", "rivals", "extras"]
@@ -44,8 +45,8 @@ class SweepFolder:
         self.settings = [name for name in self.varied if name in (*SEARCH, *report["tunable"])]
         self.meaning = [name for name in self.varied if name not in self.settings]
 
-    def _read(self, name: str, words: type | str = str) -> pd.DataFrame:
-        text = dict.fromkeys(["point", "experiment", "method", "family", "problem", *self.swept], words)
+    def _read(self, name: str) -> pd.DataFrame:
+        text = dict.fromkeys(["point", "experiment", "method", "family", "problem", *self.swept], str)
         return pd.read_csv(
             self.folder / name, dtype=text, keep_default_na=False, na_values=[""], low_memory=False
         )
@@ -54,7 +55,7 @@ class SweepFolder:
     def curves(self) -> pd.DataFrame:
         """Format 1 did not join them, so there each point has its own."""
         if (self.folder / "curves.csv").is_file():
-            tables = [self._read("curves.csv", "category")]
+            tables = [self._read("curves.csv")]
         else:
             files = {point: f"points/{point}/curves.csv" for point in self.points.get("point", [])}
             tables = [self._read(f).assign(point=p) for p, f in files.items() if (self.folder / f).is_file()]
@@ -67,17 +68,8 @@ class SweepFolder:
         `case` and `entrant` are the problem and the method as the report names them. `curve` lists the run's
         evaluations and values, and is None if they were not kept.
         """
-        columns = [
-            *RUN,
-            "run_seed",
-            "objective",
-            "objective_name",
-            "n_evaluations",
-            "ari",
-            "role",
-            *self.swept,
-        ]
-        runs = self.runs.reindex(columns=[*dict.fromkeys(columns)]).astype(dict.fromkeys(RUN[:-1], object))
+        columns = dict.fromkeys([*RUN, *RESULT, *self.swept])
+        runs = self.runs.reindex(columns=[*columns]).astype(dict.fromkeys(RUN[:-1], object))
         runs = runs[~runs["experiment"].isin(self.aside)].drop_duplicates(
             [*RUN[1:-1], "run_seed", *self.varied]
         )

@@ -1,5 +1,6 @@
 """One method on one problem, across a sweep: what each setting changes, and which is best."""
 
+import json
 from functools import cached_property
 from itertools import combinations
 from math import comb
@@ -16,36 +17,38 @@ BINS = 3  # a sampled range is judged by its thirds
 
 
 class Effect(NamedTuple):
-    """The mean result at each value of one setting, and the gap between the best of them and the worst."""
+    """The mean result at each value of one setting, and the gap between the best of them and a worse one."""
 
     means: pd.Series
     margins: pd.Series
     best: str
-    worst: str
+    worse: str
     gap: float
     margin: float
-    cost: float  # the best value's evaluations, over the worst's
+    cost: float  # the best value's evaluations, over the other's
+    unit: float  # what the gap is a share of: the worse mean or, for an index, 1
 
     @property
     def share(self) -> float:
-        return self.gap / (abs(self.means[self.worst]) or np.inf)
+        return self.gap / (self.unit or np.inf)
 
     @property
     def word(self) -> str:
-        small = NEGLIGIBLE * abs(self.means[self.worst])
+        small = NEGLIGIBLE * self.unit
         if self.gap + self.margin <= small:
             return "negligible"
         return "clear" if self.gap > max(self.margin, small) else "unclear"
 
 
 class Ranking(NamedTuple):
-    best: str
-    mean: float
-    margin: float
+    table: pd.DataFrame  # a row for each setting, the best first
     evaluations: float
     basis: str
-    level: list[str]  # those that cannot be told from the best, which comes first
-    ranked: int
+
+    @property
+    def level(self) -> list[str]:
+        """The best, and those that cannot be told from it."""
+        return self.table.index[~self.table["beaten"]].tolist()
 
 
 def margin(variance: float, freedom: int, comparisons: int = 1) -> float:
@@ -54,7 +57,7 @@ def margin(variance: float, freedom: int, comparisons: int = 1) -> float:
 
 
 class Series:
-    """`settings` are those of the `swept` ones that reach the method. `column` holds its result."""
+    """Of the `swept` parameters some `vary` in these runs, and of those the `settings` reach the method."""
 
     def __init__(
         self, case: str, runs: pd.DataFrame, column: str, swept: dict[str, list[str]], sampled: list[str]
@@ -62,7 +65,9 @@ class Series:
         self.case, self.method, self.column, self.sampled = case, runs["entrant"].iloc[0], column, sampled
         named = runs["objective_name"].dropna()
         self.quantity = "ARI" if column == "ari" else str(named.iloc[0]) if len(named) else "objective"
-        self.settings = _reaching(runs, [name for name in swept if runs[name].nunique() > 1])
+        self.vary = [name for name in swept if runs[name].nunique() > 1]
+        unused = _never_given(runs, self.vary) & set(sampled)
+        self.settings = _reaching(runs, [name for name in self.vary if name not in unused])
         self.runs, self.order = runs.drop_duplicates([*self.settings, "run_seed"]), swept
         self._effects: dict[str, Effect] = {}
 
@@ -110,10 +115,8 @@ class Series:
         at_level = pd.DataFrame([terms.mean()] * len(levels), levels)
         at_level[[f"{name}_{level}" for level in levels]] = np.eye(len(levels))
         solve, values = np.linalg.pinv(terms.to_numpy()), self.results.to_numpy(float)
-        weights, means = (
-            at_level @ solve,
-            values.mean(axis=0),
-        )  # a level's mean is a weighted sum of the points'
+        weights = at_level @ solve  # a level's mean is a weighted sum of the points'
+        means = values.mean(axis=0)
         freedom, misfit = len(values) - 1, 0.0
         if set(self.sampled) & set(self.settings):  # another sample would have given other points
             spare = len(terms) - np.linalg.matrix_rank(terms)
@@ -124,20 +127,19 @@ class Series:
             over_seeds = pd.Series(values @ own.to_numpy()).sem() ** 2  # paired, since points share seeds
             return margin(over_seeds + misfit * np.sum(own**2), freedom, comparisons)
 
-        found = weights @ means
-        best, worst = found.sort_values(ascending=self.column != "ari", kind="stable").index[[0, -1]]
+        found, margins = weights @ means, weights.apply(interval, axis=1)
+        best, *others = found.sort_values(ascending=self.column != "ari", kind="stable").index
         spent = pd.Series(self.spent.to_numpy(float)).groupby(self.design[name]).mean()
-        gap, doubt = abs(found[best] - found[worst]), weights.loc[best] - weights.loc[worst]
-        cost = spent[best] / spent[worst] if spent[worst] else np.nan
-        return Effect(
-            found,
-            weights.apply(interval, axis=1),
-            best,
-            worst,
-            gap,
-            interval(doubt, comb(len(levels), 2)),
-            cost,
-        )
+
+        def against(worse: str) -> Effect:
+            gap, unit = abs(found[best] - found[worse]), 1 if self.column == "ari" else abs(found[worse])
+            doubt = interval(weights.loc[best] - weights.loc[worse], comb(len(levels), 2))
+            return Effect(
+                found, margins, best, worse, gap, doubt, spent[best] / (spent[worse] or np.nan), unit
+            )
+
+        # The worst value may be too erratic to be clearly beaten, where a steadier one is.
+        return next((e for e in map(against, others[::-1]) if e.word == "clear"), against(others[-1]))
 
     def _at_equal_cost(self) -> tuple[pd.DataFrame, str]:
         budget, runs = self.spent.min(), self.runs
@@ -155,16 +157,33 @@ class Series:
 
     @cached_property
     def ranking(self) -> Ranking | None:
-        if not self.settings or self.results.empty or (table := self._at_equal_cost())[0].empty:
+        """None unless two settings can be compared."""
+        if not self.settings or self.results.empty or (table := self._at_equal_cost())[0].shape[1] < 2:
             return None
         values = table[0].iloc[:, table[0].mean().argsort(kind="stable")]
-        best, behind = values.iloc[:, 0], values.sub(values.iloc[:, 0], axis=0)
-        doubt = margin(1, len(values) - 1, max(1, values.shape[1] - 1)) * behind.sem()
-        worse = behind.mean() > np.maximum(doubt, NEGLIGIBLE * abs(best.mean()))
-        rows = values.columns.to_frame(index=False)[~worse.to_numpy()].to_dict("records")
-        level = [", ".join(f"{name}={value}" for name, value in row.items()) for row in rows]
-        own = margin(best.sem() ** 2, len(best) - 1)
-        return Ranking(level[0], best.mean(), own, self.spent.min(), table[1], level, values.shape[1])
+        rows = values.columns.to_frame(index=False).to_dict("records")
+        values.columns = [", ".join(f"{name}={value}" for name, value in row.items()) for row in rows]
+        behind, freedom = values.sub(values.iloc[:, 0], axis=0), len(values) - 1
+        found = pd.DataFrame({"result": values.mean(), "margin": margin(1, freedom) * values.sem()})
+        found["behind"], found["margin of that"] = (
+            behind.mean(),
+            margin(1, freedom, len(rows) - 1) * behind.sem(),
+        )
+        doubt = np.maximum(found["margin of that"], NEGLIGIBLE * abs(found["result"].iloc[0]))
+        return Ranking(found.assign(beaten=found["behind"] > doubt), self.spent.min(), table[1])
+
+
+def _never_given(runs: pd.DataFrame, names: list[str]) -> set[str]:
+    """Those that the method does not hold, if all that varies in it is one of the others.
+
+    In a sample no two points need agree in anything, so the results alone cannot tell.
+    """
+    known = runs.dropna(subset="method_settings")
+    held = pd.DataFrame(map(json.loads, known["method_settings"]), known.index, dtype=object)
+    varying = [held[own] for own in held if held[own].nunique(dropna=False) > 1]
+    sources = [{name for name in names if (known[name] == values.map(str)).all()} for values in varying]
+    complete = known["point"].nunique() == runs["point"].nunique() and not (held == "?").any(axis=None)
+    return set(names).difference(*sources) if complete and all(sources) else set()
 
 
 def _reaching(runs: pd.DataFrame, names: list[str]) -> list[str]:
