@@ -113,9 +113,9 @@ def test_single_precision_is_not_copied(d, monkeypatch):
     assert peak < 0.8 * X.nbytes and model.inertia_ == approx(exact, rel=1e-9)
 
 
-@pytest.mark.parametrize("d", [1, 3, 17, 90])
+@pytest.mark.parametrize(("d", "k"), [(1, 50), (3, 50), (3, 4), (17, 20), (90, 20)])
 @pytest.mark.parametrize("kind", ["cloud", "far and tight", "grid", "single precision", "one wild row"])
-def test_screening_in_single_precision_changes_no_label_and_no_error(kind, d):
+def test_screening_in_single_precision_changes_no_label_and_no_error(kind, d, k):
     rng = np.random.default_rng(d)
     X = rng.normal(size=(n := 9000 + 50_000 // d, d))
     X = {
@@ -125,13 +125,13 @@ def test_screening_in_single_precision_changes_no_label_and_no_error(kind, d):
         "single precision": (X + 1e4).astype(np.float32),
         "one wild row": np.vstack([X, np.full(d, 1e30)]),
     }[kind]
-    centres = (points := Points(X)).rows[-20:].astype(float)
+    centres = (points := Points(X)).rows[-k:].astype(float)
     assert points.large
     (labels, squared), exact = points.nearest(centres), cdist(points.rows, centres, "sqeuclidean")
     assert squared == approx(exact.min(axis=1), rel=1e-8, abs=0)
     means, sizes, error = points.moments(labels, centres)
     assert error == approx(np.square(points.rows - means[labels]).sum(), rel=1e-6, abs=0)
-    assert sizes.tolist() == np.bincount(labels, minlength=20).tolist()
+    assert sizes.tolist() == np.bincount(labels, minlength=k).tolist()
 
 
 @pytest.mark.parametrize(("d", "k"), [(2, 40), (12, 15), (80, 10)])

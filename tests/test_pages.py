@@ -160,6 +160,19 @@ def test_offline_on_a_phone_the_maths_is_drawn_and_nothing_overflows(site):
 
 @pytest.mark.slow
 @in_browser
+@pytest.mark.parametrize("width", [1152, 1600])
+def test_on_a_desktop_no_table_leaves_the_window_and_a_column_has_one_alignment(site, width):
+    last_column = "all => [...new Set(all.map(cell => getComputedStyle(cell).textAlign))]"
+    with browser(width) as page:
+        page.goto((site / "your_optimiser/your_optimiser.html").as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert page.eval_on_selector_all("#Table-1 td:last-child", last_column) == ["right"]
+        page.goto((site / "your_data/your_data.html").as_uri())
+        assert page.eval_on_selector_all("#Table-1 td:last-child", last_column) == ["left"]
+
+
+@pytest.mark.slow
+@in_browser
 def test_a_reader_gets_from_a_claim_to_its_evidence_and_back(site):
     with browser(1280) as page:
         for name in papers():

@@ -113,11 +113,17 @@ def _joined(blocks: list[Block]) -> Iterator[Block]:
         )
 
 
+def _with_kinds_of_cell(html: str) -> str:
+    """The style sets a column with words in it to the left, and lets a long cell wrap."""
+    html = re.sub("<(td(?=>[^<]{36})|th(?=>[^<]{14}))", r'<\1 class="long"', html)
+    return re.sub(r"<td(?=>(?!inf)[^\W\d]{2})", '<td class="words"', html)
+
+
 def _output(output: Any, renderer: Renderer) -> str:
     data, exhibit = output.get("data", {}), output.get("metadata", {}).get("exhibit", {})
     if html := data.get("text/html"):
         if html.startswith('<div class="tex2jax_ignore'):  # ours, so it has no scripts to spoil
-            html = unbroken(re.sub("<(td(?=>[^<]{36})|th(?=>[^<]{14}))", r'<\1 class="long"', html))
+            html = unbroken(_with_kinds_of_cell(html))
         return f'<div class="scroll">{html}</div>' if "<table" in html or "<script" in html else html
     if markdown := data.get("text/markdown") or data.get("text/latex"):
         return renderer.markdown(markdown)

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from . import scores, screen
 
 LARGE = 8192  # rows; narrow data needs more to count as large
-BIGGEST = 2**20  # values in one thread's task
+SMALLEST, BIGGEST = 2**18, 2**20  # values in one thread's task
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,9 @@ class Points:
     @cached_property
     def chunks(self) -> list[slice]:
         """The tasks of a pass. They depend on the data alone, so no result depends on the number of threads."""
-        size = min(max(LARGE // 2, -(-self.n // 16)), max(BIGGEST // self.d, 256)) if self.large else self.n
+        fewest, most = max(LARGE // 2, SMALLEST // (self.d + 12)), max(BIGGEST // self.d, 256)
+        count = math.ceil(self.n / min(max(fewest, self.n / 16), most)) if self.large else 1
+        size = math.ceil(self.n / (count + count % 2 * self.large))  # an even number, for two cores
         return [slice(start, min(start + size, self.n)) for start in range(0, self.n, size)]
 
     @cached_property

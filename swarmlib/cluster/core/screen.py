@@ -12,18 +12,27 @@ BLOCK = 256
 COARSE = 100  # a distance within this many slacks of zero has too few digits left
 
 
+def _pays(centres: np.ndarray) -> bool:
+    """To a few narrow centres, the exact distances are quicker."""
+    k, d = centres.shape
+    return d > scores.WIDE or k * (d + 10) > 500
+
+
 def nearest(rows: np.ndarray, which: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """As `scores.nearest`, for the rows that `which` numbers."""
+    if not _pays(centres):
+        return scores.nearest(scores.gathered(rows, which), centres)
     _, labels, lowest, second, slack = _screened(rows, which, centres, np.full(len(which), -1))
-    if len(
-        unsure := np.flatnonzero(~(second - lowest > 2 * slack))
-    ):  # an overflow gives NaN, which is unsure
+    unsure = np.flatnonzero(~(second - lowest > 2 * slack))  # an overflow gives NaN, which is unsure
+    if len(unsure):
         labels[unsure] = scores.nearest(scores.gathered(rows, which[unsure]), centres)[0]
     return labels, _to_own(rows, which, centres, labels)
 
 
 def nearest_other(rows: np.ndarray, which: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> tuple:
     """As `scores.nearest_other`. The distances are good to 1%, and say rightly which of the two is nearer."""
+    if not _pays(centres):
+        return scores.nearest_other(scores.gathered(rows, which), centres, labels)
     own, rivals, lowest, _, slack = _screened(rows, which, centres, labels)
     if len(unsure := np.flatnonzero(~((abs(own - lowest) > 2 * slack) & (lowest > COARSE * slack)))):
         exact = scores.nearest_other(scores.gathered(rows, which[unsure]), centres, labels[unsure])
