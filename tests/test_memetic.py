@@ -117,7 +117,7 @@ def test_single_precision_is_not_copied(d, monkeypatch):
 @pytest.mark.parametrize("kind", ["cloud", "far and tight", "grid", "single precision", "one wild row"])
 def test_screening_in_single_precision_changes_no_label_and_no_error(kind, d, k):
     rng = np.random.default_rng(d)
-    X = rng.normal(size=(n := 9000 + 50_000 // d, d))
+    X = rng.normal(size=(n := 9000 + 60_000 // d, d))
     X = {
         "cloud": X,
         "far and tight": X + 1e7 * rng.integers(2, size=(n, 1)),

@@ -209,9 +209,9 @@ class SweepReport(SweepFolder):
                 rows[series.case, series.method] = {
                     "best setting": found.level[0],
                     "result": _with_margin(*found.table.iloc[0][["result", "margin"]]),
+                    "cannot be told from it": ties or "none",
                     "evaluations": found.evaluations,
                     "from": found.basis,
-                    "cannot be told from it": ties or "none",
                 }
         return _table(rows, "problem", "method")
 
