@@ -5,15 +5,15 @@ from typing import Any
 
 # Names load on first use, so that the command line starts without any numerical library.
 _HOMES = {
-    "AdaptiveAffinityPropagation": "cluster.baselines",
-    "AutoClustering": "cluster.auto",
+    "AdaptiveAffinityPropagation": "cluster.baselines.adaptive_ap",
+    "AutoClustering": "cluster.auto.estimator",
     "CentreSearch": "cluster.centre_search",
     "FAAP": "cluster.papers.faap",
     "FAFCM": "cluster.papers.fafcm",
-    "FuzzyCMeans": "cluster.baselines",
+    "FuzzyCMeans": "cluster.baselines.fcm",
     "IKHKMeans": "cluster.papers.ikh_kmeans",
     "MMPAGMM": "cluster.papers.mmpa_gmm",
-    "MemeticKMeans": "cluster.memetic",
+    "MemeticKMeans": "cluster.memetic.estimator",
     "RMFOKMeans": "cluster.papers.rmfo_kmeans",
     "load": "datasets",
     "minimize": "optimize",

@@ -193,3 +193,14 @@ def test_a_failed_write_never_leaves_a_mixture_that_looks_whole(tmp_path, monkey
     assert contents(tmp_path) == old or (failing == "replace" and not results.is_whole(tmp_path))
     results.write_folder(tmp_path, new)
     assert contents(tmp_path) == new and results.is_whole(tmp_path)
+
+
+def test_a_side_experiment_keeps_its_curves_only_if_a_figure_draws_them(tmp_path):
+    paper = study.Study("mine", {"output_dir": str(tmp_path), "n_jobs": 1}, aside=["drawn", "tabled"])
+    methods, bowl = study.optimizer_runs({"PSO": "pso"}, max_iter=5), [sl.optimize.function("sphere", 2)]
+    runs = {name: paper.run(name, methods, bowl, n_runs=2) for name in ("main", "drawn", "tabled")}
+    paper.figure("drawn", study.plots.convergence(runs["drawn"], "error"))
+    paper.finish()
+    ends = pd.read_csv(tmp_path / "curves.csv").groupby(["experiment", "run"]).objective.last()
+    assert set(ends.index.unique("experiment")) == {"main", "drawn"}
+    assert ends["drawn"].tolist() == pytest.approx(runs["drawn"].objective.tolist())

@@ -26,6 +26,7 @@ class Exhibits:
         self.of_paper, self.all_formats, self.hidden = of_paper, all_formats, hidden
         self.files: dict[str, bytes] = {}
         self.shown: dict[tuple[str, str], dict[str, Any]] = {}
+        self.curves_of: set[str] = set()  # the experiments whose curves a figure draws
 
     def figure(self, name: str, figure: Figure, caption: str = "") -> None:
         """Show a figure, and keep it as PNG and PDF. One with another script in it is shown and kept as SVG."""
@@ -34,6 +35,7 @@ class Exhibits:
             return None
         if not any(ax.has_data() or ax.texts for ax in figure.axes):
             return self._missing("figure", name)
+        self.curves_of |= getattr(figure, "curves_of", set())
         figure.savefig(png := io.BytesIO(), format="png")
         self.files[f"figures/{name}.png"] = png.getvalue()
         picture: Any = Image(png.getvalue(), alt=(alt := f"{caption} {plots.described(figure)}".strip()))

@@ -223,6 +223,7 @@ class Study:
         scalars = [column for column in runs if column not in OBJECTS and not column.startswith("history")]
         tables = {"runs.csv": runs[scalars], "claims.csv": self.ledger.table()}
         unseen = runs["run"] >= runs["experiment"].map(self.drawn).astype(float)
+        unseen |= runs["experiment"].isin(set(self.report["aside"]) - self.exhibits.curves_of)
         tables["curves.csv"] = curves(runs[:0] if self.verdicts_only else runs[~unseen])
         if {"sweep_dir", "readings_dir"} & set(self.settings):  # a report on others' runs
             tables = {}

@@ -209,6 +209,7 @@ def convergence(
         ax.tick_params(axis="x", which="minor", labelbottom=False)  # on a short log axis they overprint
         if not xlog:
             ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))
+    vars(figure)["curves_of"] = set(runs.get("experiment", []))  # a study keeps those in curves.csv
     return legend(figure)
 
 
