@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 from commands import copy_of, run
 
+from swarmlib import study
 from swarmlib.batch.index import write_index
 from swarmlib.batch.pages import as_html
 from swarmlib.paths import ROOT
@@ -56,6 +57,11 @@ def test_departures_name_what_changes_a_result_and_no_folder():
         "datasets is [a.csv] instead of [iris, glass]",
         "sheet is B",
     ]
+
+
+def test_without_a_history_of_cells_a_mere_variable_is_no_departure():
+    namespace = {"output_dir": None, "tunable": ["gamma"], "gamma": 5.0}
+    assert study.Study("fafcm", namespace).departures == ["gamma is 5.0 instead of 0.9"]
 
 
 def test_a_table_keeps_its_number_and_never_takes_the_papers():

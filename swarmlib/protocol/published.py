@@ -21,15 +21,15 @@ def code_digest(code: list[str]) -> str:
     return digest(*(cell.encode() for cell in code))
 
 
-def departures(name: str, parameters: dict[str, Any]) -> list[str]:
-    """Each setting that is not the protocol's, in words."""
+def departures(name: str, parameters: dict[str, Any], guessed: bool = False) -> list[str]:
+    """Each setting that is not the protocol's, in words. `guessed` parameters may include mere variables."""
     if name not in published():
         return []
     usual = published()[name]["parameters"]
     return [
         f"{key} is {_shown(value)}" + (f" instead of {_shown(usual[key])}" if key in usual else "")
         for key, value in parameters.items()
-        if key not in HARMLESS and value != usual.get(key)
+        if key not in HARMLESS and value != usual.get(key) and (key in usual or not guessed)
     ]
 
 

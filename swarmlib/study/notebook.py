@@ -86,7 +86,7 @@ class Study:
         self.exhibits = shown = Exhibits("thresholds" in self.settings, bool(self.folder), self.verdicts_only)
         self.figure, self.image, self.table, self.keep = shown.figure, shown.image, shown.table, shown.keep
         self.files = shown.files
-        self.departures = departures(name, self.settings)
+        self.departures = departures(name, self.settings, guessed=not any(namespace.get("In", [])))
         if self.departures:
             words = f"This run departs from our protocol: {'; '.join(self.departures)}."
             show_html(render("notice", departures=self.departures), words, repeated=True)
