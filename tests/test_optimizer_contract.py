@@ -214,6 +214,7 @@ def test_the_walls_bring_back_the_members_that_are_scored(name, walls, inside):
     assert swarm.x.ravel().tolist() == swarm.cost.tolist() == inside
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("dim", "optimum"), [(5, 4.8), (10, 3.3)])
 def test_nothing_sticks_to_a_wall(optimizer, dim, optimum):
     def bowl(x):

@@ -141,6 +141,7 @@ def test_fafcm_reaches_the_known_minima(X, k, expected, mode):
     )
 
 
+@pytest.mark.slow
 def test_the_other_end_points_on_glass():
     X = unit("glass").X
     ends = [indices(sl.FuzzyCMeans(6, init="random", random_state=seed).fit(X)) for seed in range(150)]
